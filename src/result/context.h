@@ -1,0 +1,11 @@
+/* The facts about this host that decide whether two results can be compared. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/json.h"
+
+json_t *context_read(void);
+
+/* Whether the CPU is QEMU's software emulation, whose timings say nothing about cost. */
+bool context_emulated(void);

@@ -1,0 +1,11 @@
+/* The paired differences that benchmarks 1 and 2 share, and their closing sentences. */
+#pragma once
+
+#include "suites/subject.h"
+
+/* Sets, from the cases' `ns_per_packet`: each chained layout's cost per hop, `control_ns`, and
+ * `difference_ns` of each other layout or object against the case that the control copies. */
+void effects_find(json_t *result, const GPtrArray *subjects);
+
+/* Adds those findings' sentences, the tail call's last. With `pps` above 0, also in CPU cores. */
+void effects_say(json_t *result, const GPtrArray *subjects, double pps);
