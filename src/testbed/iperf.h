@@ -3,7 +3,9 @@
 
 #include "testbed/lab.h"
 
-enum { IPERF_PORT = 5201 };
+enum {
+    IPERF_PORT = 5201
+};
 
 struct iperf_options {
     bool udp;

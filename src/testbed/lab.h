@@ -7,9 +7,15 @@
 
 #include "base/child.h"
 
-enum lab_side { LAB_SENDER, LAB_RECEIVER, LAB_SIDES };
+enum lab_side {
+    LAB_SENDER,
+    LAB_RECEIVER,
+    LAB_SIDES
+};
 
-enum { LAB_MTU = 1500 };
+enum {
+    LAB_MTU = 1500
+};
 
 /* Addresses have no prefix length, and are all IPv4 or all IPv6. */
 struct lab_options {
