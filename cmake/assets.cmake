@@ -10,7 +10,7 @@ file(CONFIGURE OUTPUT assets.xml
 set(assets_source ${PROJECT_BINARY_DIR}/assets.c)
 add_custom_command(
   OUTPUT ${assets_source}
-  COMMAND ${COMPILE_RESOURCES} --generate-source --manual-register --c-name assets
+  COMMAND ${COMPILE_RESOURCES} --generate-source --c-name assets
           --sourcedir ${PROJECT_SOURCE_DIR} --target ${assets_source} assets.xml
   DEPENDS ${assets} ${PROJECT_BINARY_DIR}/assets.xml
   VERBATIM)
