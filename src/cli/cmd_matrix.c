@@ -1,4 +1,6 @@
+#include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/child.h"
 #include "base/interrupt.h"
@@ -18,6 +20,11 @@ struct arguments {
     struct matrix matrix;
     char **command;
 };
+
+static bool is_program(const char *word)
+{
+    return strchr(word, '/');
+}
 
 static error_t parse_option(int key, char *arg, struct argp_state *state)
 {
@@ -52,6 +59,8 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
             argp_error(state, "name a kernel with --kernel (`make matrix` fetches Debian's)");
         if (!arguments->command[0])
             argp_error(state, "end with -- and the subcommand to run, such as: -- chain");
+        else if (is_program(arguments->command[0]) && access(arguments->command[0], X_OK) != 0)
+            argp_failure(state, STATUS_USAGE, errno, "cannot run %s", arguments->command[0]);
         break;
     default:
         return ARGP_ERR_UNKNOWN;
@@ -125,7 +134,7 @@ static bool run(int argc, char **argv, GError **error)
     command_parse(&argp, own, argv, &arguments);
     if (cmdlines->len == 0)
         g_ptr_array_add(cmdlines, "");
-    g_auto(GStrv) command = strchr(arguments.command[0], '/')
+    g_auto(GStrv) command = is_program(arguments.command[0])
                                 ? g_strdupv(arguments.command)
                                 : whole_command(arguments.command, &arguments.matrix.guest, error);
 

@@ -127,7 +127,7 @@ static char **virtme_command(const struct guest *guest, const char *folder)
     g_auto(GStrv) options = kernel_options(guest->cmdline, NULL);
     g_autofree char *kernel = g_canonicalize_filename(guest->kernel, NULL);
     g_autofree char *inherited = search_path();
-    g_autofree char *path = g_strconcat("PATH=" VIRTME_BIN ":", inherited, NULL);
+    g_autofree char *path = g_strconcat("PATH=", inherited, ":" VIRTME_BIN, NULL);
     g_autofree char *scratch = g_strconcat("TMPDIR=", folder, NULL);
     g_autofree char *name = g_strconcat(g_get_host_name(), "-guest", NULL);
     g_autofree char *memory = g_strdup_printf("%uM", guest->megabytes);
