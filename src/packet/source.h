@@ -11,7 +11,9 @@ struct source;
 struct source *source_open(const char *const *paths, GError **error);
 
 /* The built-in attack packets: always the same SOURCE_SYNTHETIC_FRAMES frames. */
-enum { SOURCE_SYNTHETIC_FRAMES = 4096 };
+enum {
+    SOURCE_SYNTHETIC_FRAMES = 4096
+};
 struct source *source_synthetic(void);
 
 /* The frame holds until the next call. False at the end, and then `error` is set if it failed. */

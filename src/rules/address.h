@@ -23,3 +23,7 @@ int address_prefix_length(const struct address_range *range);
 
 /* "192.0.2.7", "192.0.2.0/24" or "192.0.2.7-192.0.2.9". */
 char *address_range_text(const struct address_range *range);
+
+/* Reads what address_range_text() writes, and a prefix with a dotted mask. Host bits of a prefix
+ * are ignored, as firewalls ignore them. */
+bool address_range_parse(const char *text, struct address_range *range, GError **error);
