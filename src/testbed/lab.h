@@ -56,7 +56,7 @@ struct child *lab_start(const struct lab *lab, enum lab_side side, const char *c
 bool lab_run(const struct lab *lab, enum lab_side side, const char *const *argv,
              const struct child_options *options, double seconds, char **output, GError **error);
 
-/* One device's totals. Bytes include Ethernet headers, and a TSO burst is one packet. */
+/* One device's totals. A TSO burst is one packet. Under XDP, rx_bytes are those of IP. */
 struct lab_counters {
     int64_t time_ns; /* clock_ns() when they were read */
     uint64_t rx_packets, rx_bytes, tx_packets, tx_bytes, tx_dropped;
@@ -67,3 +67,6 @@ struct lab_counters {
 
 bool lab_count(const struct lab *lab, enum lab_side side, struct lab_counters *counters,
                GError **error);
+
+/* Generic receive offload, whose default differs between kernels. */
+bool lab_set_gro(const struct lab *lab, enum lab_side side, bool on, GError **error);

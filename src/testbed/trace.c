@@ -18,22 +18,37 @@ static void mount_tracing(void *unused)
     mount("debugfs", "/sys/kernel/debug", "debugfs", 0, NULL);
 }
 
-/* Keeps the last of bpftrace's errors: the first can be a harmless one about RLIMIT_MEMLOCK. */
-static void explain(GError **error, GError *failure)
+/* Shortens an error to the last of bpftrace's own, without a harmless one that some always give. */
+static void explain(GError **error, const GError *failure)
 {
-    const char *last = g_strrstr(failure->message, "ERROR: ");
+    g_autofree char *text = g_strdup(failure->message);
+    char *last = g_strrstr(text, "ERROR: ");
+    enum status status = error_status(failure);
 
-    if (last && !strstr(last, "RLIMIT_MEMLOCK"))
-        error_set(error, STATUS_HOST, "bpftrace: %.*s", (int)strcspn(last + 7, "\n"), last + 7);
-    else
-        g_propagate_error(error, g_error_copy(failure));
+    if (!last) {
+        error_set(error, status, "%s", text);
+    } else if (strstr(last, "RLIMIT_MEMLOCK")) {
+        error_set(error, status, "%.*s", (int)strcspn(text, ":"), text);
+    } else {
+        last += strlen("ERROR: ");
+        error_set(error, STATUS_HOST, TRACE_REFUSAL "%.*s", (int)strcspn(last, "\n"), last);
+    }
+}
+
+char *trace_read_line(struct child *trace, double seconds, GError **error)
+{
+    g_autoptr(GError) failure = NULL;
+    char *line = child_read_line(trace, seconds, &failure);
+
+    if (!line)
+        explain(error, failure);
+    return line;
 }
 
 struct child *trace_start(const char *name, const char *const *parameters, GError **error)
 {
     g_autofree char *path = g_strdup_printf("probes/%s.bt", name);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_autoptr(GError) failure = NULL;
 
     g_strv_builder_add_many(builder, "bpftrace", "-f", "json", "-B", "line", "-e", asset_text(path),
                             NULL);
@@ -44,12 +59,10 @@ struct child *trace_start(const char *name, const char *const *parameters, GErro
 
     /* What BEGIN prints is delivered only when every probe is attached. */
     while (trace) {
-        g_autofree char *line = child_read_line(trace, TRACE_PATIENCE_SECONDS, &failure);
+        g_autofree char *line = trace_read_line(trace, TRACE_PATIENCE_SECONDS, error);
 
-        if (!line) {
-            explain(error, failure);
+        if (!line)
             return NULL;
-        }
         if (strstr(line, "\"printf\""))
             break;
     }

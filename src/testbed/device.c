@@ -1,4 +1,4 @@
-/* A lab device's counters: the link's from /proc/net/dev, and veth's own through ethtool. */
+/* A lab device's counters and offloads, through /proc/net/dev and ethtool's interface. */
 #include <errno.h>
 #include <linux/ethtool.h>
 #include <linux/sockios.h>
@@ -22,10 +22,17 @@ static bool read_link(const struct lab_end *end, struct lab_counters *counters)
 {
     char text[8192] = "";
     uint64_t columns[COLUMNS];
-    char *at =
-        pread(end->statistics, text, sizeof(text) - 1, 0) > 0 ? strstr(text, end->device) : NULL;
 
-    counters->time_ns = clock_ns();
+    /* The time must be that of the reading, so one that was held up is made again. */
+    for (int tries = 0; tries < 5; tries++) {
+        counters->time_ns = clock_ns();
+        if (pread(end->statistics, text, sizeof(text) - 1, 0) <= 0)
+            return false;
+        if (clock_ns() - counters->time_ns < PROMPT_NS)
+            break;
+    }
+    char *at = strstr(text, end->device);
+
     if (!at)
         return false;
     at += strlen(end->device) + 1;
@@ -87,4 +94,12 @@ bool lab_count(const struct lab *lab, enum lab_side side, struct lab_counters *c
     *counters = (struct lab_counters){0};
     return (read_link(end, counters) && read_xdp(end, counters)) ||
            error_errno(error, STATUS_FAILED, errno, "cannot read the counters of %s", end->device);
+}
+
+bool lab_set_gro(const struct lab *lab, enum lab_side side, bool on, GError **error)
+{
+    const struct lab_end *end = &lab->ends[side];
+
+    return ethtool(end, &(struct ethtool_value){ETHTOOL_SGRO, on}) ||
+           error_errno(error, STATUS_FAILED, errno, "cannot set GRO on %s", end->device);
 }
