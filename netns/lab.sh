@@ -32,6 +32,7 @@ ip netns add "$name-tx"
 ip netns add "$name-rx"
 batch tx link.ip
 for side in tx rx; do
+    batch $side quiet.ip || true
     batch $side up.ip
     batch $side address.ip "${address[$side]}"
     batch $side peer.ip "${address[${peer[$side]}]}"

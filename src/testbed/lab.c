@@ -99,8 +99,10 @@ static bool configure(struct lab *lab, enum lab_side side, const char *const *ex
 {
     struct lab_end *end = &lab->ends[side];
     g_autoptr(GString) batch = g_string_new(asset_text("netns/up.ip"));
+    g_autoptr(GString) quiet = g_string_new(asset_text("netns/quiet.ip"));
     struct ifreq request = {0};
 
+    run_batch(lab, side, quiet, NULL);
     add_template(batch, "netns/address.ip", end->address);
     add_template(batch, "netns/peer.ip", lab->ends[!side].address);
     for (; extra && *extra; extra++)
