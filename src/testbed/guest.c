@@ -72,6 +72,10 @@ bool guest_check(const struct guest *guest, GError **error)
         return error_set(error, STATUS_HOST,
                          "virtme-ng is not installed; install it and QEMU "
                          "(`sudo make deps matrix` does)");
+    if (access("/lib/modules", F_OK) != 0)
+        return error_set(error, STATUS_HOST,
+                         "a guest mounts its modules on /lib/modules; make that folder "
+                         "(`sudo make deps matrix` does)");
     return true;
 }
 
@@ -136,10 +140,9 @@ static char **virtme_command(const struct guest *guest, const char *folder)
     g_strv_builder_add_many(
         words, "env", path, scratch, "virtme-run", "--dry-run", "--show-command",
         g_file_test(kernel, G_FILE_TEST_IS_DIR) ? "--kdir" : "--kimg", kernel, "--mods=auto",
-        "--force-9p", "--force-initramfs", "--save-initramfs=initramfs", "--overlay-rwdir=/usr/lib",
-        "--name", name, "--memory", memory, "--cpus", cpus, "--show-boot-console",
-        "--kopt=loglevel=4", "--kopt=oops=panic", "--qemu-opt=-virtfs",
-        "--qemu-opt=local,path=.,mount_tag=job,security_model=none",
+        "--force-9p", "--force-initramfs", "--save-initramfs=initramfs", "--name", name, "--memory",
+        memory, "--cpus", cpus, "--show-boot-console", "--kopt=loglevel=4", "--kopt=oops=panic",
+        "--qemu-opt=-virtfs", "--qemu-opt=local,path=.,mount_tag=job,security_model=none",
         "--script-sh=mkdir " JOB " && " MOUNT " job " JOB " && cd " JOB
         " && { sh job </dev/null >stdout 2>stderr; echo $? >status; }",
         NULL);

@@ -11,7 +11,7 @@ cp "${KERNEL/vmlinuz/config}" tree/.config
 touch tree/System.map
 cp -rs "$modules"/kernel/* tree
 cp "$modules"/modules.builtin* tree
-sed -En 's,^kernel/(.*(9p|virtio|veth|overlay|netfs|fscache)),\1,p' "$modules/modules.order" \
+sed -En 's,^kernel/(.*(9p|virtio|veth|netfs|fscache)),\1,p' "$modules/modules.order" \
     >tree/modules.order
 
 cd "a b'c"
