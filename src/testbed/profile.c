@@ -18,7 +18,8 @@ static bool matches(const char *frame, const char *const *patterns)
 static char *fold_stack(const char *stack, const char *const *patterns, json_t *filter_frames,
                         bool *in_filter)
 {
-    g_auto(GStrv) lines = g_strsplit(stack, "\n", 0);
+    g_autofree char *text = g_strcompress(stack); /* some releases escape it twice */
+    g_auto(GStrv) lines = g_strsplit(text, "\n", 0);
     GString *folded = g_string_new(NULL);
 
     for (guint i = g_strv_length(lines); i-- > 0;) {

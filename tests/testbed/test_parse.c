@@ -38,7 +38,7 @@ static void udp_rates_are_the_receivers(void **state)
 static void stacks_fold_outermost_first(void **state)
 {
     g_autoptr(json_t) counts = json_pack("{sisisisi}", "\n    bpf_prog_1_a+12\n    veth_poll+3\n",
-                                         1, "\n    bpf_prog_1_a+40\n    veth_poll+3\n", 2,
+                                         1, "\\n    bpf_prog_1_a+40\\n    veth_poll+3\\n", 2,
                                          "\n    0xffffffffc0000123\n    veth_poll+9\n", 4, "", 5);
     g_autoptr(json_t) profile = profile_fold(counts, (const char *[]){"bpf_prog_*", NULL});
     g_autoptr(json_t) wanted =
