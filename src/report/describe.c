@@ -95,10 +95,16 @@ char *describe_run(const json_t *result)
     return g_string_free(text, false);
 }
 
-char *describe_time(const json_t *result)
+GDateTime *describe_started(const json_t *result)
 {
     g_autoptr(GTimeZone) utc = g_time_zone_new_utc();
-    g_autoptr(GDateTime) time = g_date_time_new_from_iso8601(json_get_text(result, "started"), utc);
+
+    return g_date_time_new_from_iso8601(json_get_text(result, "started"), utc);
+}
+
+char *describe_time(const json_t *result)
+{
+    g_autoptr(GDateTime) time = describe_started(result);
 
     return time ? g_date_time_format(time, "%F %R %Z") : g_strdup("undated");
 }
@@ -106,6 +112,67 @@ char *describe_time(const json_t *result)
 bool describe_has_role(const json_t *item, const char *role)
 {
     return strcmp(json_get_text(json_object_get(item, "params"), "role"), role) == 0;
+}
+
+json_t *describe_missing(const json_t *result)
+{
+    json_t *groups = json_object(), *item, *group;
+    const char *key;
+    size_t i;
+
+    json_array_foreach(json_object_get(result, "cases"), i, item) {
+        if (result_case_ok(item))
+            continue;
+        g_autofree char *why =
+            g_strconcat(json_get_text(item, "status"), ": ", json_get_text(item, "reason"), NULL);
+
+        if (!json_object_get(groups, why))
+            json_object_set_new(groups, why, json_array());
+        json_array_append(json_object_get(groups, why), item);
+    }
+    json_object_foreach(groups, key, group) {
+        g_autoptr(GString) names = g_string_new(NULL);
+
+        json_array_foreach(group, i, item)
+            text_join(names, ", ", json_get_text(item, "name"));
+        json_object_set_new(groups, key, json_text(names->str));
+    }
+    return groups;
+}
+
+const json_t *describe_metric(const json_t *item, const char *name)
+{
+    return result_case_ok(item) ? json_object_get(json_object_get(item, "metrics"), name) : NULL;
+}
+
+const char *describe_main_metric(const json_t *result)
+{
+    return strcmp(json_get_text(result, "benchmark"), "egress") == 0 ? "packets_per_second"
+                                                                     : "ns_per_packet";
+}
+
+bool describe_is_hop(const json_t *finding)
+{
+    const char *name = json_get_text(finding, "name");
+
+    return strcmp(name, "tail_call_ns") == 0 || strcmp(name, "hop_ns") == 0;
+}
+
+bool describe_is_reference(const json_t *item)
+{
+    return describe_has_role(item, "baseline") || describe_has_role(item, "reference") ||
+           describe_has_role(item, "control");
+}
+
+struct estimate describe_finding(const json_t *result, const json_t *finding)
+{
+    struct estimate estimate = result_estimate(finding);
+
+    /* The file does not say whether the interval is over rounds or over 8 blocks of them. */
+    estimate.freedom = fmax(fmin(json_get_number(result, "rounds") - 1, 7), 1);
+    estimate.error =
+        (estimate.high - estimate.low) / 2 / stats_student(0, 1, estimate.freedom).high;
+    return estimate;
 }
 
 struct sweep_point describe_sweep(const json_t *item)

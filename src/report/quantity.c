@@ -26,8 +26,8 @@ static const struct quantity quantities[] = {
     {"setup_seconds", "set-up time", "ms", 1e3, BETTER_LOWER, 0.05, true},
     {"memory_bytes", "kernel memory", "KiB", 1.0 / 1024, BETTER_LOWER, 1 << 20},
 
-    {"tail_call_ns", "one tail call", "ns", 1, BETTER_LOWER, 1, true},
-    {"hop_ns", "one hop", "ns", 1, BETTER_LOWER, 1, true},
+    {"tail_call_ns", "one tail call", "ns", 1, BETTER_LOWER, 0, true},
+    {"hop_ns", "one hop", "ns", 1, BETTER_LOWER, 0, true},
     {"next_hop_ns", "further call", "ns", 1, BETTER_LOWER, 0, true},
     {"run_stats_hop_ns", "one hop, by run-time stats", "ns", 1, BETTER_LOWER, 0, true},
     {"rule_ns", "one rule", "ns", 1, BETTER_LOWER, 0, true},

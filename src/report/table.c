@@ -63,11 +63,6 @@ static GPtrArray *metric_names(const struct tables *tables, bool sweep)
     return names;
 }
 
-static const json_t *metric_of(const json_t *item, const char *name)
-{
-    return json_object_get(json_object_get(item, "metrics"), name);
-}
-
 static void add_cases(struct tables *tables)
 {
     static const char *const sizes[][2] = {{"hops", "hops"},
@@ -90,7 +85,7 @@ static void add_cases(struct tables *tables)
                 continue;
             g_autofree char *name = text_shorten(json_get_text(item, "name"), 2 * NAME_WIDTH);
             const json_t *value = size ? json_object_get(json_object_get(item, "params"), size[0])
-                                       : metric_of(item, quantity.name);
+                                       : describe_metric(item, quantity.name);
 
             if (value && size)
                 grid_put(grid, name, size[1], describe_value(value));
@@ -136,8 +131,9 @@ static void add_chain(struct tables *tables)
 
         if (!point.series || !point.chain || !result_case_ok(item))
             continue;
-        put_point(grid, item, "chain",
-                  quantity_interval(&quantity, result_estimate(metric_of(item, quantity.name))));
+        put_point(
+            grid, item, "chain",
+            quantity_interval(&quantity, result_estimate(describe_metric(item, quantity.name))));
         put_point(grid, item, "further call", g_strdup(""));
     }
     json_array_foreach(tables->findings, i, finding) {
@@ -160,7 +156,7 @@ static void add_list_sizes(struct tables *tables)
 
         json_array_foreach(tables->cases, i, item) {
             struct sweep_point point = describe_sweep(item);
-            const json_t *figure = metric_of(item, quantity.name);
+            const json_t *figure = describe_metric(item, quantity.name);
 
             if (point.series && !point.chain && figure)
                 put_point(grid, item, "", quantity_interval(&quantity, result_estimate(figure)));
@@ -177,34 +173,23 @@ static void add_list_sizes(struct tables *tables)
     }
 }
 
-/* Cases that share a reason share a row. */
-static void add_unfinished(struct tables *tables)
+static void add_unfinished(struct tables *tables, const json_t *result)
 {
     Grid *grid = add_grid(tables, "Not measured", "");
-    g_autoptr(json_t) groups = json_object();
-    const char *key;
-    json_t *item, *group;
-    size_t i;
+    g_autoptr(json_t) missing = describe_missing(result);
+    const char *why;
+    json_t *names;
 
     grid_column(grid, GRID_LEFT, "");
-    json_array_foreach(tables->cases, i, item) {
-        g_autofree char *both =
-            g_strconcat(json_get_text(item, "status"), ": ", json_get_text(item, "reason"), NULL);
+    json_object_foreach(missing, why, names) {
+        g_autofree char *cases = text_shorten(json_string_value(names), NAME_WIDTH);
 
-        if (result_case_ok(item))
-            continue;
-        if (!json_object_get(groups, both))
-            json_object_set_new(groups, both, json_array());
-        json_array_append(json_object_get(groups, both), item);
-    }
-    json_object_foreach(groups, key, group) {
-        g_autoptr(GString) names = g_string_new(NULL);
-
-        json_array_foreach(group, i, item)
-            text_join(names, ", ", json_get_text(item, "name"));
-        item = json_array_get(group, 0);
-        grid_row(grid, json_get_text(item, "status"));
-        grid_cell(grid, "%s: %s", names->str, json_get_text(item, "reason"));
+        grid_row(grid, cases);
+        grid_cell(grid, "%s", why);
+        if (strcmp(cases, json_string_value(names)) != 0) {
+            grid_row(grid, "");
+            grid_cell(grid, "(%s)", json_string_value(names));
+        }
     }
 }
 
@@ -299,7 +284,7 @@ GPtrArray *table_grids(const json_t *result)
     add_cases(&tables);
     add_chain(&tables);
     add_list_sizes(&tables);
-    add_unfinished(&tables);
+    add_unfinished(&tables, result);
     add_spread(&tables, "packets", "Spread between packets, of each packet's mean (ns)");
     add_spread(&tables, "loads", "Spread between loads, of each load's mean (ns)");
     add_spread(&tables, "runs", "Spread between single runs (ns)");

@@ -1,0 +1,8 @@
+reset
+set encoding utf8
+ink = '#24292f'
+faint = '#d8dee4'
+set border 3 linecolor rgb '#8c959f'
+set tics nomirror out scale 0.5 textcolor rgb ink
+set style fill solid 1 noborder
+set errorbars 0.6
