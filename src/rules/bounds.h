@@ -8,5 +8,5 @@ enum {
     LIMIT_COMPILED_RULES = 200000, /* those that are not addresses */
     LIMIT_RULE_BYTES = 65536,
     LIMIT_NESTING = 100,
-    LIMIT_BRANCHES = 2000, /* of one expression, before it is optimised */
+    LIMIT_UNOPTIMISED = 10000, /* instructions of one expression, before it is optimised */
 };

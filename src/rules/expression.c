@@ -10,8 +10,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(pcap_t, pcap_close)
 G_STATIC_ASSERT(sizeof(struct classic_insn) == sizeof(struct bpf_insn));
 
 enum {
-    SURELY_SMALL = 512
-}; /* bytes of an expression that cannot keep the optimiser long */
+    SURELY_SMALL = 512,        /* bytes of an expression that cannot keep the optimiser long */
+    ANCILLARY_START = -0x1000, /* SKF_AD_OFF, whose header clashes with pcap.h */
+    ANCILLARY_SIZE = 64,
+};
 
 /* libpcap resolves whatever it takes for a host's name, and cannot be told not to. So this process
  * has no source of such names: not DNS, nor a file that would make a rule differ between hosts. */
@@ -36,16 +38,21 @@ static bool explain(const char *text, const char *cause, GError **error)
         {"unknown host", "names are never looked up; write the address"},
         {"unknown network", "names are never looked up; write the address"},
         {"unknown ether host", "names are never looked up; write the address"},
+        {"memory", "the rule is too large; split it into several rules"},
         {"", "a rule is in tcpdump syntax (man pcap-filter)"},
     };
     size_t i = 0;
 
-    if (g_regex_match_simple("(^|[ (!&|])(?<!host )(frame|eth|vlan|arp|ip|ipv6|icmp|icmpv6|tcp|udp|"
+    if (g_regex_match_simple("(^|[ (!&|])(frame|eth|vlan|arp|ip|ipv6|icmp|icmpv6|tcp|udp|"
                              "dns|ntp|http|tls|quic)\\.[a-z]",
                              text, 0, 0))
         return error_set(error, STATUS_USAGE,
                          "this looks like a Wireshark display filter; write it in tcpdump syntax "
                          "(man pcap-filter), such as \"tcp[tcpflags] & tcp-syn != 0\"");
+    if (strchr(text, ';'))
+        return error_set(
+            error, STATUS_USAGE,
+            "an expression has no \";\"; write one rule a line, and # before a comment");
     while (!strstr(cause, remedies[i][0]))
         i++;
     g_autofree char *shown = g_utf8_make_valid(text, MIN(strlen(text), 60));
@@ -83,33 +90,45 @@ static bool check_nesting(const char *text, GError **error)
     return true;
 }
 
-/* The optimiser's time grows with the cube of the branches, and it cannot be interrupted. */
-static bool check_branches(const char *text, GError **error)
+/* The optimiser's time grows faster than the square of its input, and it cannot be interrupted. */
+static bool check_size(const char *text, GError **error)
 {
     g_autoptr(GArray) code = compile(text, false, error);
-    size_t branches = 0;
 
-    if (!code)
-        return false;
-    for (guint i = 0; i < code->len; i++)
-        branches += BPF_CLASS(g_array_index(code, struct classic_insn, i).code) == BPF_JMP;
-    return branches <= LIMIT_BRANCHES ||
-           error_set(error, STATUS_USAGE,
-                     "the rule makes %zu comparisons, and the limit is %d; split it at \"or\" into "
-                     "several rules, or list addresses one a line",
-                     branches, LIMIT_BRANCHES);
+    return code && (code->len <= LIMIT_UNOPTIMISED ||
+                    error_set(error, STATUS_USAGE,
+                              "the rule has %u instructions before optimising, and the limit is "
+                              "%d; split it at \"or\" into several rules, or list addresses one "
+                              "a line",
+                              code->len, LIMIT_UNOPTIMISED));
+}
+
+/* libpcap asks a socket filter's ancillary data for these, and its interpreter then never matches.
+ */
+static bool check_ancillary(const GArray *code, GError **error)
+{
+    for (guint i = 0; i < code->len; i++) {
+        struct classic_insn insn = g_array_index(code, struct classic_insn, i);
+
+        if (BPF_CLASS(insn.code) == BPF_LD && BPF_MODE(insn.code) == BPF_ABS &&
+            insn.k - ANCILLARY_START < ANCILLARY_SIZE)
+            return error_set(error, STATUS_USAGE,
+                             "inbound, outbound and ifindex are not in a frame, and XDP sees only "
+                             "what one interface receives; leave the test out");
+    }
+    return true;
 }
 
 GArray *expression_compile(const char *text, GError **error)
 {
     g_autofree char *lower = g_ascii_strdown(text, -1);
 
-    if (!check_nesting(lower, error) ||
-        (strlen(lower) > SURELY_SMALL && !check_branches(lower, error)))
+    if (!check_nesting(lower, error) || (strlen(lower) > SURELY_SMALL && !check_size(lower, error)))
         return NULL;
     g_autoptr(GArray) code = compile(lower, true, error);
 
-    if (!code || !classic_validate((struct classic_insn *)code->data, code->len, error))
+    if (!code || !check_ancillary(code, error) ||
+        !classic_validate((struct classic_insn *)code->data, code->len, error))
         return NULL;
     return g_steal_pointer(&code);
 }

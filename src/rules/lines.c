@@ -30,7 +30,8 @@ static size_t find_lookalike(const char *at, const char *end, const char **plain
 /* Appends up to the comment, with one space for each run of white space. */
 static bool append_clean(GString *line, const char *at, const char *end, GError **error)
 {
-    bool quoted = false, escaped = false;
+    char quote = '\0';
+    bool escaped = false;
 
     while (at < end) {
         const char *plain = at;
@@ -38,7 +39,7 @@ static bool append_clean(GString *line, const char *at, const char *end, GError 
         char c = *plain;
 
         at += size ?: 1;
-        if (!quoted && (c == '#' || c == ';'))
+        if (!quote && (c == '#' || (c == ';' && !line->len)))
             break;
         if (size && !c)
             continue;
@@ -47,7 +48,8 @@ static bool append_clean(GString *line, const char *at, const char *end, GError 
         else if (g_ascii_iscntrl(c))
             return error_set(error, STATUS_USAGE,
                              "this is not text (byte 0x%02x); save the rules as UTF-8", c);
-        quoted ^= c == '"' && !escaped;
+        if (!escaped && (quote ? c == quote : c == '"' || c == '\''))
+            quote ^= c;
         escaped = c == '\\' && !escaped;
         if (c != ' ' || (line->len && line->str[line->len - 1] != ' '))
             g_string_append_c(line, c);
@@ -128,7 +130,6 @@ bool lines_read(const char *path, lines_visit *visit, void *data, GError **error
 
     if (!stream)
         return false;
-    /* Pages of the window that the file does not fill are never touched. */
     size_t size = stat(path, &status) == 0 && status.st_size > LIMIT_FILE_BYTES ? SIZE_MAX : 0;
 
     for (size_t wanted = 0; size == wanted && size <= LIMIT_FILE_BYTES;) {

@@ -31,12 +31,12 @@ static bool looks_like_address(const char *text)
 /* Cuts the text's first field off, closing up a range that is written with spaces. */
 static char *take_field(char **text, char *separator)
 {
-    char *field = *text, *end = field + strcspn(field, " ,|-");
+    char *field = *text, *end = field + strcspn(field, " ,;|-");
     char *dash = end + (*end == ' ');
 
     if (*dash == '-') {
         char *second = dash + 1 + (dash[1] == ' ');
-        size_t size = strcspn(second, " ,|");
+        size_t size = strcspn(second, " ,;|");
 
         *end = '-';
         memmove(end + 1, second, size);
@@ -44,7 +44,7 @@ static char *take_field(char **text, char *separator)
         end += 1 + size;
     }
     *text = end + strspn(end, " ");
-    *separator = **text == ',' || **text == '|' ? *(*text)++ : ' ';
+    *separator = **text && strchr(",;|", **text) ? *(*text)++ : ' ';
     *text += strspn(*text, " ");
     *end = '\0';
     return lines_unquote(field);
@@ -74,7 +74,8 @@ static bool read_plain(struct list *list, char *text, GError **error)
         return error_set(error, STATUS_USAGE,
                          "a second address may be a range's end, a mask or another entry; write "
                          "FIRST-LAST or ADDRESS/MASK, or one entry a line");
-    if (*text && (separator == ' ' ? !g_ascii_isdigit(*text) : *text == '|' && separator == '|'))
+    if (*text && (separator == ' ' ? !g_ascii_isdigit(text[*text == '"'])
+                                   : *text == '|' && separator == '|'))
         return error_set(error, STATUS_USAGE,
                          "\"%.40s\" follows the address; put # before a comment, or write a "
                          "tcpdump expression such as \"src net %s and udp\"",
@@ -86,7 +87,7 @@ static bool read_set(struct list *list, char *text, GError **error)
 {
     char *closing = strchr(text, '}');
 
-    if (closing && closing[1])
+    if (closing && closing[1 + strspn(closing + 1, " ;")])
         return error_set(error, STATUS_USAGE, "text follows the set's }; start a new line");
     if (closing) {
         *closing = '\0';
@@ -120,7 +121,7 @@ static bool read_ipset_add(struct list *list, char *text, GError **error)
         return error_set(error, STATUS_USAGE, "an ipset line is \"add SET ADDRESS\"");
     if (!add(list, take_field(&text, &separator), error))
         return false;
-    if (separator != ' ')
+    if (separator == ',')
         return error_set(error, STATUS_USAGE, "only sets of plain addresses are read");
     for (bool quoted = false; *text; text++) {
         quoted ^= *text == '"';
