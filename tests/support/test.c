@@ -50,6 +50,7 @@ const char *scratch_file(const char *name, const void *data, gssize size)
     char *path = g_build_filename(scratch_paths->pdata[0], name, NULL);
 
     g_ptr_array_add(scratch_paths, path);
+    g_remove(path); /* GLib 2.74 does not truncate a file that it writes in place */
     assert_true(g_file_set_contents_full(path, data, size, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
     return path;
 }
