@@ -11,6 +11,7 @@
 
 enum {
     OPTION_RAW = 256,
+    OPTION_MATCHING,
     OPTION_CSV,
     OPTION_MARKDOWN
 };
@@ -19,7 +20,7 @@ struct options {
     const char *paths[2];
     struct labels labels;
     double threshold;
-    bool raw, json;
+    bool raw, matching, json;
     const char *csv, *markdown;
 };
 
@@ -46,6 +47,8 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
         options->json = true;
     else if (key == OPTION_RAW)
         options->raw = true;
+    else if (key == OPTION_MATCHING)
+        options->matching = true;
     else if (key == OPTION_CSV)
         options->csv = arg;
     else if (key == OPTION_MARKDOWN)
@@ -74,8 +77,7 @@ static bool pair_files(Comparison *comparison, const Archive *old, const Archive
                      "no case was measured in both runs; run both with the same layouts");
 }
 
-static bool pair_folders(Comparison *comparison, const Archive *old, const Archive *new,
-                         GError **error)
+static void pair_folders(Comparison *comparison, const Archive *old, const Archive *new)
 {
     for (guint i = new->histories->len; i--;) {
         const struct run *after = history_latest(new->histories->pdata[i]);
@@ -87,7 +89,16 @@ static bool pair_folders(Comparison *comparison, const Archive *old, const Archi
         else
             log_print(LOG_NOTE, "%s has no earlier run to compare with", path);
     }
-    return comparison->pairs->len ||
+}
+
+static bool pair(Comparison *comparison, const Archive *old, const Archive *new, bool matching,
+                 GError **error)
+{
+    /* A folder with one result stands for that file. */
+    if (!matching && old->run_count == 1 && new->run_count == 1)
+        return pair_files(comparison, old, new, error);
+    pair_folders(comparison, old, new);
+    return matching || comparison->pairs->len ||
            error_set(error, STATUS_USAGE,
                      "nothing to compare: no two results share a benchmark, a "
                      "title and a host; name two files to compare unlike runs");
@@ -116,6 +127,9 @@ static bool run(int argc, char **argv, GError **error)
         {"threshold", 't', "PERCENT", 0, "The least change that is a regression (default 10)"},
         {"raw", OPTION_RAW, NULL, 0,
          "Judge the figures as measured, with the machine's drift in them"},
+        {"matching", OPTION_MATCHING, NULL, 0,
+         "Compare only runs with the same benchmark, title and host, and succeed if there are "
+         "none"},
         {"json", 'j', NULL, 0, "Print JSON in place of the tables"},
         {"export-csv", OPTION_CSV, "FILE", 0, "Also write the figures as CSV"},
         {"export-markdown", OPTION_MARKDOWN, "FILE", 0, "Also write the tables as Markdown"},
@@ -131,10 +145,8 @@ static bool run(int argc, char **argv, GError **error)
     g_autoptr(Archive) old = archive_read(options.paths[0], error);
     g_autoptr(Archive) new = old ? archive_read(options.paths[1], error) : NULL;
     g_autoptr(Comparison) comparison = compare_new(options.threshold, options.raw);
-    /* A folder with one result stands for that file. */
-    bool single = new && old->run_count == 1 && new->run_count == 1;
 
-    if (!new || !(single ? pair_files : pair_folders)(comparison, old, new, error))
+    if (!new || !pair(comparison, old, new, options.matching, error))
         return false;
     compare_judge(comparison);
     return show(comparison, &options, error) &&

@@ -141,6 +141,7 @@ static void read_entry(void *data, void *reader)
 
 static bool read_folder(struct reader *reader, const char *folder, GError **error)
 {
+    static const char *const own[] = {"index.html", "plots", "changes.md", NULL};
     g_autofree char *mark = g_build_filename(folder, ARCHIVE_REPORT_MARK, NULL);
     bool report = g_file_test(mark, G_FILE_TEST_EXISTS);
     g_autoptr(GDir) entries = g_dir_open(folder, 0, error);
@@ -149,7 +150,7 @@ static bool read_folder(struct reader *reader, const char *folder, GError **erro
         g_autofree char *path = g_build_filename(folder, name, NULL);
         g_autoptr(GError) cause = NULL;
 
-        if (*name == '.' || (report && (!strcmp(name, "index.html") || !strcmp(name, "plots"))))
+        if (*name == '.' || (report && g_strv_contains(own, name)))
             continue;
         /* A link to a folder could lead in a circle. */
         if (!g_file_test(path, G_FILE_TEST_IS_DIR) || g_file_test(path, G_FILE_TEST_IS_SYMLINK))

@@ -141,6 +141,8 @@ static GPtrArray *introduce(const struct pair *pair, struct labels labels)
 
 char *changes_outcome(const Comparison *comparison)
 {
+    if (!comparison->pairs->len)
+        return g_strdup("There is no earlier run to compare with yet.");
     if (!comparison->judged)
         return g_strdup("Nothing could be judged: that takes the same case in both runs, 2 rounds "
                         "or more, and a real CPU.");

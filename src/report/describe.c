@@ -5,6 +5,16 @@
 
 #include "report/text.h"
 
+bool describe_is(const json_t *result, const char *benchmark)
+{
+    return strcmp(json_get_text(result, "benchmark"), benchmark) == 0;
+}
+
+double describe_input(const json_t *result, const char *key)
+{
+    return json_get_number(json_object_get(result, "inputs"), key);
+}
+
 bool describe_emulated(const json_t *result)
 {
     return json_is_true(json_object_get(json_object_get(result, "context"), "emulated"));
@@ -147,8 +157,7 @@ const json_t *describe_metric(const json_t *item, const char *name)
 
 const char *describe_main_metric(const json_t *result)
 {
-    return strcmp(json_get_text(result, "benchmark"), "egress") == 0 ? "packets_per_second"
-                                                                     : "ns_per_packet";
+    return describe_is(result, "egress") ? "packets_per_second" : "ns_per_packet";
 }
 
 bool describe_is_hop(const json_t *finding)

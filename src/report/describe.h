@@ -5,10 +5,14 @@
 
 #define EMULATED_NOTICE "Emulated CPU: these timings check behaviour, and are unfit for comparison."
 
+bool describe_is(const json_t *result, const char *benchmark);
 bool describe_emulated(const json_t *result);
 
 /* A member of the result's `context`, or "". */
 const char *describe_context(const json_t *result, const char *key);
+
+/* A member of its `inputs`, or NaN. */
+double describe_input(const json_t *result, const char *key);
 
 /* Any JSON value as a few words. */
 char *describe_value(const json_t *value);

@@ -1,6 +1,5 @@
 /* The page's text: its top, and the tables at its end. */
 #include <math.h>
-#include <string.h>
 
 #include "report/changes.h"
 #include "report/describe.h"
@@ -46,8 +45,7 @@ static const json_t *source_of(const struct machine *machine, const struct headl
         if (i == machine->histories->len)
             return NULL;
         result = history_latest(machine->histories->pdata[i])->result;
-        result =
-            strcmp(json_get_text(result, "benchmark"), headline->benchmark) == 0 ? result : NULL;
+        result = describe_is(result, headline->benchmark) ? result : NULL;
     }
     return result;
 }
@@ -115,7 +113,7 @@ static void add_machines(const Page *page, GString *out)
                 grid_put(grid, machine->name, heading,
                          machine->emulated
                              ? g_strdup("unfit")
-                             : g_strconcat(stats_resolved(estimate) ? "" : "~", value, NULL));
+                             : g_strconcat(stats_resolved(estimate) ? "" : "~ ", value, NULL));
         }
     }
     if (page->machines->len > 1 && !grid_empty(grid)) {
@@ -174,9 +172,7 @@ static void add_verdict(const Archive *archive, GString *out)
             "<div class=\"verdict good\"><p><b>✓ No regression since the run before.</b> %s</p>",
             outcome);
     } else {
-        text_html(out, "<div class=\"verdict\"><p>%s</p>",
-                  comparison->pairs->len ? outcome
-                                         : "There is no earlier run to compare with yet.");
+        text_html(out, "<div class=\"verdict\"><p>%s</p>", outcome);
     }
     if (comparison->improvements) {
         g_string_append(out, "<details><summary>What got better</summary>");

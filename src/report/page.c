@@ -52,15 +52,10 @@ static void figure_free(void *data)
     g_free(data);
 }
 
-static double input_of(const json_t *result, const char *key)
-{
-    return json_get_number(json_object_get(result, "inputs"), key);
-}
-
 /* 0 for the paper's 20x1, 1 for its 2x300, and 2 for any other. */
 static int shape_rank(const json_t *result)
 {
-    double rules = input_of(result, "rules"), rulesets = input_of(result, "rulesets");
+    double rules = describe_input(result, "rules"), rulesets = describe_input(result, "rulesets");
 
     return rules == 1 && rulesets == 20 ? 0 : rules == 300 && rulesets == 2 ? 1 : 2;
 }
@@ -68,8 +63,12 @@ static int shape_rank(const json_t *result)
 /* The sort is stable, so the newest still comes first among equals. */
 static int history_order(const void *a, const void *b)
 {
-    return shape_rank(history_latest(*(struct history *const *)a)->result) -
-           shape_rank(history_latest(*(struct history *const *)b)->result);
+    const json_t *first = history_latest(*(struct history *const *)a)->result;
+    const json_t *second = history_latest(*(struct history *const *)b)->result;
+    int order = shape_rank(first) - shape_rank(second);
+
+    return order ? order
+                 : strcmp(json_get_text(first, "benchmark"), json_get_text(second, "benchmark"));
 }
 
 static int real_first(const void *a, const void *b)
@@ -125,8 +124,9 @@ const json_t *machine_result(const struct machine *machine, const char *benchmar
     for (guint i = 0; i < machine->histories->len; i++) {
         const json_t *result = history_latest(machine->histories->pdata[i])->result;
 
-        if (strcmp(json_get_text(result, "benchmark"), benchmark) == 0 &&
-            (!rules || (input_of(result, "rules") == rules && input_of(result, "rulesets") > 1)))
+        if (describe_is(result, benchmark) &&
+            (!rules ||
+             (describe_input(result, "rules") == rules && describe_input(result, "rulesets") > 1)))
             return result;
     }
     return NULL;
@@ -234,7 +234,8 @@ void page_add_flame(Page *page, const struct figure_spec *spec, const json_t *re
 
 static void add_published(Plot *plot)
 {
-    plot_heading(plot, "Published, from other hardware: Xeon Silver 4116 (Joly and Serman)");
+    plot_heading(plot,
+                 "Published, from other hardware\nJoly and Serman, 2020: Xeon Silver 4116, 20x1");
     plot_bar(plot, "Linux 5.4", (struct estimate){26, NAN, NAN});
     plot_bar(plot, "Linux 5.5", (struct estimate){5, NAN, NAN});
 }
@@ -371,12 +372,20 @@ static void figure_html(const struct figure *figure, GString *out)
 
 void page_html(const Page *page, const char *section, GString *out)
 {
-    for (int emulated = 0; emulated < 2; emulated++) {
-        for (guint i = 0; i < page->figures->len; i++) {
-            const struct figure *figure = page->figures->pdata[i];
+    g_autoptr(GString) real = g_string_new(NULL);
+    g_autoptr(GString) emulated = g_string_new(NULL);
 
-            if (figure->section == section && figure->emulated == emulated)
-                figure_html(figure, out);
-        }
+    for (guint i = 0; i < page->figures->len; i++) {
+        const struct figure *figure = page->figures->pdata[i];
+
+        if (figure->section == section)
+            figure_html(figure, figure->emulated ? emulated : real);
     }
+    if (real->len)
+        g_string_append_printf(out, "<div class=\"figures\">\n%s</div>", real->str);
+    if (emulated->len)
+        g_string_append_printf(out,
+                               "<details%s><summary>On emulated machines</summary><div "
+                               "class=\"figures\">\n%s</div></details>",
+                               real->len ? "" : " open", emulated->str);
 }

@@ -1,7 +1,6 @@
 #include "report/plot.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "report/describe.h"
 #include "report/text.h"
@@ -10,6 +9,7 @@
 enum {
     MOST_ROWS = 160,
     MOST_POINTS = 2000,
+    MOST_LINES = 16,
     MOST_NOTES = 8
 };
 
@@ -26,7 +26,8 @@ Plot *plot_new(struct plot_spec spec)
     Plot *plot = g_new(Plot, 1);
 
     *plot = (Plot){spec, g_array_new(false, false, sizeof(struct plot_point)),
-                   g_ptr_array_new_with_free_func(g_free)};
+                   g_ptr_array_new_with_free_func(g_free),
+                   g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     g_array_set_clear_func(plot->points, clear_point);
     return plot;
 }
@@ -35,6 +36,7 @@ void plot_free(Plot *plot)
 {
     g_array_unref(plot->points);
     g_ptr_array_unref(plot->notes);
+    g_hash_table_unref(plot->series);
     g_free(plot->heading);
     g_free(plot->name);
     g_free(plot->svg);
@@ -68,6 +70,15 @@ static double or_else(double value, double fallback)
     return drawable(value) ? value : fallback;
 }
 
+static bool make_room(Plot *plot, const char *series)
+{
+    if (plot->spec.style != PLOT_LINES)
+        return plot->points->len < MOST_ROWS;
+    if (g_hash_table_size(plot->series) < MOST_LINES)
+        g_hash_table_add(plot->series, g_strdup(series));
+    return plot->points->len < MOST_POINTS && g_hash_table_contains(plot->series, series);
+}
+
 static struct plot_point *add_point(Plot *plot, const char *series, struct estimate estimate,
                                     const char *detail)
 {
@@ -75,15 +86,18 @@ static struct plot_point *add_point(Plot *plot, const char *series, struct estim
 
     if (!drawable(value))
         return NULL;
-    if (plot->points->len >= (plot->spec.style == PLOT_LINES ? MOST_POINTS : MOST_ROWS)) {
+    if (!make_room(plot, series)) {
         add_note(plot, "Further points are left out; the tables of the latest runs have them.");
         return NULL;
     }
     g_auto(GStrv) lines = g_strsplit(plot->heading ? plot->heading : "", "\n", 2);
     g_autofree char *tip = g_strconcat(series, detail, NULL);
 
-    for (char **line = lines; *line; line++)
-        g_array_append_vals(plot->points, &(struct plot_point){text_clean(*line)}, 1);
+    for (char **line = lines; *line; line++) {
+        if (**line)
+            g_array_append_vals(plot->points,
+                                &(struct plot_point){text_clean(*line), .minor = line != lines}, 1);
+    }
     g_clear_pointer(&plot->heading, g_free);
     struct plot_point point = {text_clean(series),
                                text_clean(tip),

@@ -32,14 +32,16 @@ struct plot_point {
     double value, low, high; /* in the quantity's unit; a box's median and quartiles */
     double least, most;      /* a box's whiskers */
     bool unresolved;
+    bool minor; /* a heading's second line */
 };
 
 typedef struct plot {
     struct plot_spec spec;
     GArray *points;
-    GPtrArray *notes; /* the cases that are missing, and why */
-    char *heading;    /* waits for its first row */
-    char *name;       /* of its files; the page sets it */
+    GPtrArray *notes;   /* the cases that are missing, and why */
+    GHashTable *series; /* the names of its lines */
+    char *heading;      /* waits for its first row */
+    char *name;         /* of its files; the page sets it */
     char *svg;
 } Plot;
 
@@ -47,7 +49,7 @@ Plot *plot_new(struct plot_spec spec);
 void plot_free(Plot *plot);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plot, plot_free)
 
-/* Starts a group of rows; each line of the text takes a row. A group without rows is left out. */
+/* Starts a group of rows; a second line is a lesser heading. A group without rows is left out. */
 void plot_heading(Plot *plot, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* These leave out a figure that is not a number. */

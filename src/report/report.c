@@ -33,8 +33,7 @@ static void add_body(const Page *page, GString *out)
             continue;
         text_html(links, "<a href=\"#%s\">%s</a>", sections[i].id, sections[i].title);
         text_html(parts, "<section id=\"%s\"><h2>%s</h2>", sections[i].id, sections[i].title);
-        g_string_append_printf(parts, "<div class=\"figures\">\n%s</div></section>\n",
-                               figures->str);
+        g_string_append_printf(parts, "%s</section>\n", figures->str);
     }
     overview_top(page, out);
     g_string_append_printf(out,

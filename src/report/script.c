@@ -9,9 +9,10 @@
 enum {
     WIDTH = 540,
     ROW_HEIGHT = 21,
+    KEY_HEIGHT = 20,
     AXIS_HEIGHT = 54,
-    LABEL_LENGTH = 20,
-    MOST_SERIES = 16
+    LINES_HEIGHT = 320,
+    LABEL_LENGTH = 20
 };
 
 /* Okabe and Ito's palette, which all kinds of colour vision tell apart. */
@@ -34,14 +35,17 @@ static enum colour known_colour(const char *name)
     static const struct {
         const char *pattern;
         enum colour colour;
-    } known[] = {{"merged", BLUE},  {"tail", ORANGE},    {"tail-indirect", RED},
-                 {"calls", PURPLE}, {"dispatcher", SKY}, {"*indexed", GREEN},
-                 {"iptables", RED}, {"ipset", ORANGE},   {"nft", PURPLE},
-                 {"*-lpm", BLUE},   {"*-hash", SKY},     {"none", BLACK},
-                 {"bench1", BLUE},  {"bench2", GREEN}};
+    } known[] = {{"merged", BLUE},      {"tail", ORANGE},     {"tail-indirect", RED},
+                 {"calls", PURPLE},     {"dispatcher", SKY},  {"*indexed", GREEN},
+                 {"iptables", RED},     {"ipset", ORANGE},    {"nft", PURPLE},
+                 {"*-lpm", BLUE},       {"*-hash", SKY},      {"none", BLACK},
+                 {"pass-all", BLACK},   {"yardstick", BLACK}, {"no-xdp", GREY},
+                 {"one-ruleset", GREY}, {"bench1", BLUE},     {"bench2", GREEN}};
+
+    g_autofree char *stem = g_strndup(name, strcspn(name, "/"));
 
     for (size_t i = 0; i < G_N_ELEMENTS(known); i++) {
-        if (g_pattern_match_simple(known[i].pattern, name))
+        if (g_pattern_match_simple(known[i].pattern, stem))
             return known[i].colour;
     }
     return 0;
@@ -78,40 +82,41 @@ static void begin(const Plot *plot, int height, const char *value_axis, GString 
     g_string_append(script, " textcolor rgb ink\n");
 }
 
-/* The comment is for people. A backslash in a data file continues nothing. */
-static void add_row(const Plot *plot, guint index, double x, enum colour colour, GString *data)
+static void add_row(const Plot *plot, guint index, double x, GString *data)
 {
     const struct plot_point *point = point_at(plot, index);
+    enum colour colour = known_colour(point->series);
     g_autofree char *name = text_shorten(point->series, 80);
 
     g_string_append_printf(data, "%.13g %.7g %.7g %.7g %.7g %.7g %u %u # %s\n", x, point->value,
-                           point->low, point->high, point->least, point->most, colour, index, name);
+                           point->low, point->high, point->least, point->most,
+                           colour ? colour : GREY, index, name);
 }
 
-#define HOVER                                                                                      \
-    "with labels hypertext point pointtype 7 pointsize 1.6 linecolor rgb '#ff000000' notitle"
+#define HOVER "with labels hypertext point pointtype 7 pointsize 1.6 linecolor rgb '#ff000000' "
 
 static void label_row(const Plot *plot, guint index, GString *script)
 {
     const struct plot_point *point = point_at(plot, index);
     struct quantity shown = {.scale = 1};
     struct estimate estimate = {point->value, point->low, point->high};
-    g_autofree char *value = plot->spec.style == PLOT_BARS && point->high > point->low
-                                 ? quantity_interval(&shown, estimate)
-                                 : quantity_number(&shown, point->value);
+    g_autofree char *value =
+        plot->spec.style == PLOT_BARS && point->high > point->low
+            ? quantity_interval(&shown, estimate)
+            : g_strdup_printf("%.*g", fabs(point->value) < 1000 ? 3 : 7, point->value);
 
-    quote(script, "set label ", point->series, point->tip ? LABEL_LENGTH : 72);
+    quote(script, "set label ", point->series, point->tip ? LABEL_LENGTH : 66);
     if (!point->tip) {
         g_string_append_printf(
             script,
-            " at screen 0.005, first %u font 'sans-serif:Bold,12' textcolor rgb ink boxed front\n",
-            index);
+            " at screen 0.005, first %u + 0.1 font 'sans-serif%s' textcolor rgb ink boxed front\n",
+            index, point->minor ? ",12" : " Bold,12");
         return;
     }
     g_string_append_printf(script,
                            " at graph -0.02, first %u right textcolor rgb ink\n"
                            "set label '%s%s' at screen 0.995, first %u right textcolor rgb ink\n",
-                           index, point->unresolved ? "~" : "", value, index);
+                           index, point->unresolved ? "~ " : "", value, index);
 }
 
 /* A round step that gives at most five ticks. */
@@ -137,25 +142,24 @@ static void write_rows(const Plot *plot, GString *script, GString *data)
     double least = 0, most = plot->spec.reach;
 
     begin(plot, height, "x", script);
-    g_string_append(script, "set style textbox opaque noborder\n");
+
     for (guint i = 0; i < rows; i++) {
         const struct plot_point *point = point_at(plot, i);
-        enum colour colour = known_colour(point->series);
 
         label_row(plot, i, script);
         if (!point->tip)
             continue;
-        add_row(plot, i, i, colour ? colour : GREY, data);
+        add_row(plot, i, i, data);
         least = fmin(least, fmin(point->least, point->value));
         most = fmax(most, fmax(point->most, point->value));
         longest = MAX(longest, MIN(text_width(point->series), LABEL_LENGTH));
     }
     most = most - least < 1e-6 ? least + 1 : most;
     g_string_append_printf(script,
-                           "set margins screen %.3f, screen 0.78, screen %.4f, screen 0.999\n"
+                           "set margins screen %.3f, screen 0.77, screen %.4f, screen 0.999\n"
                            "set xrange [%.7g:%.7g]\nset yrange [%u - 0.4:-0.6]\nset xtics %g\n"
                            "set border 1\nset yzeroaxis linetype 1 linecolor rgb '#8c959f'\n"
-                           "unset ytics\nunset key\nplot data %s, \\\n  '' using 2:1:8 " HOVER "\n",
+                           "unset ytics\nplot data %s, \\\n  '' using 2:1:8 " HOVER "\n",
                            (24 + 7.0 * longest) / WIDTH, (double)AXIS_HEIGHT / height, least * 1.03,
                            most * 1.03, rows, tick_step(most - least), styles[plot->spec.style]);
 }
@@ -231,14 +235,34 @@ static int by_x(const void *a, const void *b, void *plot)
     return (first > second) - (first < second);
 }
 
+/* gnuplot's own key misjudges the width of long names, so each entry is placed here. */
+static void add_line_style(const char *name, int number, int columns, int height, GString *script)
+{
+    static const int marks[] = {7, 5, 9, 13, 11, 6, 4, 8, 12, 10};
+    enum colour known = known_colour(name);
+    bool dashed =
+        g_str_has_prefix(name, "cgroup-") || (!known && number >= (int)G_N_ELEMENTS(palette));
+    int row = number / columns;
+    double x = 0.02 + 0.98 * (number % columns) / columns,
+           y = 1 - (row + 0.6) * KEY_HEIGHT / height;
+
+    g_string_append_printf(
+        script,
+        "set style line %d linecolor rgb '#%06x' linewidth 1.8 dashtype %d pointtype %d pointsize "
+        "0.7\n"
+        "set arrow from screen %.3f,%.3f rto screen 0.05,0 nohead linestyle %d\n",
+        number + 1, known ? known : palette[number % G_N_ELEMENTS(palette)], dashed ? 2 : 1,
+        marks[number % G_N_ELEMENTS(marks)], x, y, number + 1);
+    quote(script, "set label ", name, 66);
+    g_string_append_printf(
+        script, " at screen %.3f,%.3f point linestyle %d offset screen 0.035,0 textcolor rgb ink\n",
+        x + 0.025, y, number + 1);
+}
+
 static void write_line(const Plot *plot, const char *name, guint number, GString *script,
                        GString *data)
 {
-    static const int marks[] = {7, 5, 9, 13, 11, 6, 4, 8, 12, 10};
     g_autoptr(GArray) order = g_array_new(false, false, sizeof(guint));
-    enum colour known = known_colour(name);
-    enum colour colour = known ? known : palette[number % G_N_ELEMENTS(palette)];
-    bool dashed = g_str_has_prefix(name, "cgroup-") || (!known && number >= G_N_ELEMENTS(palette));
 
     for (guint i = 0; i < plot->points->len; i++) {
         if (strcmp(point_at(plot, i)->series, name) == 0)
@@ -248,20 +272,15 @@ static void write_line(const Plot *plot, const char *name, guint number, GString
     for (guint i = 0; i < order->len; i++) {
         guint index = g_array_index(order, guint, i);
 
-        add_row(plot, index, point_at(plot, index)->x, colour, data);
+        add_row(plot, index, point_at(plot, index)->x, data);
     }
     g_string_append(data, "\n\n");
     g_string_append_printf(
         script,
-        "  data index %u using 1:(shown($2)):(shown($3)):(shown($4)) with yerrorbars pointtype -1 "
-        "linecolor rgb '#%06x' notitle, \\\n"
-        "  data index %u using 1:(shown($2)) with linespoints pointtype %d pointsize %g linewidth "
-        "1.8 "
-        "dashtype %d linecolor rgb '#%06x'",
-        number, colour, number, marks[number % G_N_ELEMENTS(marks)], order->len > 20 ? 0.45 : 0.7,
-        dashed ? 2 : 1, colour);
-    quote(script, " title ", name, 64);
-    g_string_append(script, ", \\\n");
+        "  data index %u using 1:(shown($2)):(shown($3)):(shown($4)) with yerrorbars "
+        "linestyle %u linewidth 1 dashtype 1 pointtype -1, \\\n"
+        "  data index %u using 1:(shown($2)) with linespoints linestyle %u pointsize %g, \\\n",
+        number, number + 1, number, number + 1, order->len > 20 ? 0.45 : 0.7);
 }
 
 static void write_lines(const Plot *plot, GString *script, GString *data)
@@ -270,27 +289,24 @@ static void write_lines(const Plot *plot, GString *script, GString *data)
     struct extent extent = measure(plot);
     int longest = 0;
 
-    for (guint i = 0; i < plot->points->len && names->len < MOST_SERIES; i++) {
+    for (guint i = 0; i < plot->points->len; i++) {
         char *name = point_at(plot, i)->series;
 
         if (!g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
             g_ptr_array_add(names, name);
         longest = MAX(longest, text_width(name));
     }
-    int columns = longest > 28   ? 1
-                  : longest > 15 ? 2
-                                 : 3,
-        key = 20 * (((int)names->len + columns - 1) / columns) + 14;
-    int height = 320 + key;
+    int columns = CLAMP(WIDTH / (48 + 7 * longest), 1, 4);
+    int height = LINES_HEIGHT + KEY_HEIGHT * (((int)names->len + columns - 1) / columns) + 14;
 
     begin(plot, height, "y", script);
     set_x_axis(plot, extent, script);
     set_y_axis(plot, extent, script);
-    g_string_append_printf(
-        script,
-        "set tmargin at screen %.4f\nset key at screen 0.5, screen 0.995 center top vertical "
-        "maxrows %d Left reverse samplen 2 width -1 textcolor rgb ink\nplot \\\n",
-        320.0 / height, (key - 14) / 20);
+    for (guint i = 0; i < names->len; i++)
+        add_line_style(names->pdata[i], (int)i, columns, height, script);
+    g_string_append_printf(script,
+                           "set tmargin at screen %.4f\nset bmargin at screen %.4f\nplot \\\n",
+                           (double)LINES_HEIGHT / height, (double)AXIS_HEIGHT / height);
     for (guint i = 0; i < names->len; i++)
         write_line(plot, names->pdata[i], i, script, data);
     g_string_append(script, "  data using 1:(shown($2)):8 " HOVER "\n");

@@ -1,6 +1,5 @@
 /* The figures of Chaignon, "The Cost of BPF Tail Calls". */
 #include <math.h>
-#include <string.h>
 
 #include "report/describe.h"
 #include "report/sections.h"
@@ -50,7 +49,7 @@ static void fill_length(Plot *plot, const struct machine *machine, const void *l
     bool retpolines =
         json_is_true(json_object_get(json_object_get(result, "context"), "retpolines"));
 
-    plot_heading(plot, "Retpolines %s: %s", retpolines ? "on" : "off", machine->name);
+    plot_heading(plot, "%s\nretpolines %s", machine->name, retpolines ? "on" : "off");
     for (size_t i = 0; i < G_N_ELEMENTS(layouts); i++)
         plot_bar(plot, layouts[i], chain_cost(result, layouts[i], *(const int *)length));
 }
@@ -76,7 +75,7 @@ void section_chain(Page *page)
     for (guint i = 0; i < page->histories->len; i++) {
         const json_t *result = history_latest(page->histories->pdata[i])->result;
 
-        if (strcmp(json_get_text(result, "benchmark"), "chain") == 0)
+        if (describe_is(result, "chain"))
             add_curves(page, result);
     }
     for (int length = 1; length <= LONGEST; length++) {

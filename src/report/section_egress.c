@@ -1,6 +1,5 @@
 /* Egress denylists against list size, and the flame graphs of any benchmark. */
 #include <math.h>
-#include <string.h>
 
 #include "report/describe.h"
 #include "report/sections.h"
@@ -55,7 +54,7 @@ void section_egress(Page *page)
     for (guint i = 0; i < page->histories->len; i++) {
         const json_t *result = history_latest(page->histories->pdata[i])->result;
 
-        if (strcmp(json_get_text(result, "benchmark"), "egress") != 0)
+        if (!describe_is(result, "egress"))
             continue;
         for (size_t k = 0; k < G_N_ELEMENTS(figures); k++)
             page_add_run(page, &figures[k].spec, result,

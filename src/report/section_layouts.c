@@ -5,16 +5,12 @@
 #include "report/describe.h"
 #include "report/sections.h"
 
-static bool is(const json_t *result, const char *benchmark)
-{
-    return strcmp(json_get_text(result, "benchmark"), benchmark) == 0;
-}
-
 /* bench2's baseline is most of its time; bench1's is zero by definition. */
 static bool worth_showing(const json_t *result, const json_t *item)
 {
-    return result_case_ok(item) && (!describe_is_reference(item) ||
-                                    (is(result, "bench2") && describe_has_role(item, "baseline")));
+    return result_case_ok(item) &&
+           (!describe_is_reference(item) ||
+            (describe_is(result, "bench2") && describe_has_role(item, "baseline")));
 }
 
 static void add_polls(Plot *plot, const json_t *item)
@@ -68,11 +64,6 @@ static void add_run(Page *page, const json_t *result)
     page_add_run(page, &polls, result, lines);
 }
 
-static double input(const json_t *result, const char *key)
-{
-    return json_get_number(json_object_get(result, "inputs"), key);
-}
-
 /* A title less its leading "20x1": the kind of rules and the packets. */
 static const char *workload(const json_t *result)
 {
@@ -85,11 +76,12 @@ static const char *workload(const json_t *result)
  * `model` has rulesets starts its curve. */
 static bool on_curve(const json_t *result, const json_t *model)
 {
-    double rulesets = input(model, "rulesets");
+    double rulesets = describe_input(model, "rulesets");
 
-    return is(result, "bench1") && strcmp(workload(result), workload(model)) == 0 &&
-           (input(result, "rulesets") == rulesets ||
-            (input(result, "rulesets") == 1 && input(result, "total_rules") == 1));
+    return describe_is(result, "bench1") && strcmp(workload(result), workload(model)) == 0 &&
+           (describe_input(result, "rulesets") == rulesets ||
+            (describe_input(result, "rulesets") == 1 &&
+             describe_input(result, "total_rules") == 1));
 }
 
 static const json_t *result_at(const struct machine *machine, guint index)
@@ -106,7 +98,8 @@ static const json_t *find_model(const struct machine *machine)
     for (guint i = 0; i < MIN(machine->histories->len, 100); i++) {
         guint count = 0;
 
-        for (guint k = 0; is(result_at(machine, i), "bench1") && k < machine->histories->len; k++)
+        for (guint k = 0;
+             describe_is(result_at(machine, i), "bench1") && k < machine->histories->len; k++)
             count += on_curve(result_at(machine, k), result_at(machine, i));
         if (count > most) {
             most = count;
@@ -128,8 +121,8 @@ static void add_rule_counts(Page *page, const struct machine *machine)
         return;
     Plot *plot = plot_new(
         (struct plot_spec){PLOT_LINES, quantity_find("ns_per_packet"), "rules", AXIS_LOG, true});
-    g_autofree char *label = g_strdup_printf("%.0f rulesets,%s · %s", input(model, "rulesets"),
-                                             workload(model), machine->name);
+    g_autofree char *label = g_strdup_printf(
+        "%.0f rulesets,%s · %s", describe_input(model, "rulesets"), workload(model), machine->name);
 
     for (guint i = 0; i < machine->histories->len; i++) {
         const json_t *result = result_at(machine, i);
@@ -138,7 +131,7 @@ static void add_rule_counts(Page *page, const struct machine *machine)
             continue;
         json_array_foreach(json_object_get(result, "cases"), k, item) {
             if (describe_has_role(item, "layout"))
-                plot_point(plot, json_get_text(item, "name"), input(result, "total_rules"),
+                plot_point(plot, json_get_text(item, "name"), describe_input(result, "total_rules"),
                            result_estimate(describe_metric(item, "ns_per_packet")));
         }
         plot_note_missing(plot, result);
@@ -153,7 +146,7 @@ void section_layouts(Page *page)
     for (guint i = 0; i < page->histories->len; i++) {
         const json_t *result = history_latest(page->histories->pdata[i])->result;
 
-        if (is(result, "bench1") || is(result, "bench2"))
+        if (describe_is(result, "bench1") || describe_is(result, "bench2"))
             add_run(page, result);
     }
 }

@@ -56,9 +56,8 @@ static void fill(Plot *plot, const struct machine *machine, const void *data)
         const char *group = m == 2 ? "all polls" : quantity_find(figure->metrics[m]).label;
         bool named = plot->points->len > start;
 
-        plot_heading(plot, "%s%s%s%s%s", named ? "" : machine->name, named ? "" : "\n",
-                     json_get_text(result, "title"), figure->metrics[1] ? ": " : "",
-                     figure->metrics[1] ? group : "");
+        plot_heading(plot, "%s\n%s%s%s", named ? "" : machine->name, json_get_text(result, "title"),
+                     figure->metrics[1] ? ": " : "", figure->metrics[1] ? group : "");
         for (size_t c = 0; c < G_N_ELEMENTS(figure->cases) && figure->cases[c]; c++)
             plot_bar(plot, figure->cases[c],
                      result_estimate(describe_metric(result_find_case(result, figure->cases[c]),

@@ -103,7 +103,7 @@ static char *finding_cell(const json_t *finding)
     struct estimate estimate = result_estimate(finding);
     g_autofree char *text = quantity_interval(&quantity, estimate);
 
-    return g_strconcat(stats_resolved(estimate) ? "" : "~", text, NULL);
+    return g_strconcat(stats_resolved(estimate) ? "" : "~ ", text, NULL);
 }
 
 /* A chain has many lengths and few layouts, and a denylist the reverse. */
