@@ -94,7 +94,8 @@ static bool read_option(struct command *command, const char *name, const char *v
 
 static bool read_command(struct command *command, char **words, GError **error)
 {
-    for (; *words && **words != '-' && **words != '!'; words++)
+    for (; *words && g_regex_match_simple("^(\\$|sudo|[a-z/]*ip6?tables[a-z-]*)$", *words, 0, 0);
+         words++)
         command->ipv6 |= strstr(*words, "ip6tables") != NULL;
     while (*words) {
         char *name = *words++, *value = strchr(name, '=');

@@ -150,6 +150,7 @@ static void bad_bytecode_is_refused(void **state)
         {"iptables -p 'udp or tcp' --bytecode '" IS_UDP "'", "no protocol"},
         {"iptables -m bpf --bytecode '" IS_UDP "' -j LOG", "no verdict"},
         {"pass -m bpf --bytecode '" IS_UDP "' -j DROP", "disagree"},
+        {"tcp and -m bpf --bytecode '" IS_UDP "'", "\"tcp\" is not supported"},
         {"-A INPUT -p udp -j DROP", "only iptables lines with"},
     };
     g_autoptr(GError) error = NULL;
