@@ -1,8 +1,12 @@
 #include "testbed/probe.h"
 
+#include <unistd.h>
+
 #include "base/clock.h"
 #include "testbed/lab.h"
 #include "testbed/trace.h"
+
+#define KERNEL_BTF "/sys/kernel/btf/vmlinux"
 
 /* Time stolen from a guest, or spent in an interrupt, is charged to the poll that it hits. */
 static const double INTERRUPTED_RATIO = 1.5;
@@ -24,6 +28,22 @@ bool probe_supported(const char *name, GError **error)
     return probe;
 }
 
+/* On kernels without BTF for modules, bpftrace 0.17 finds no BTF at all unless it is told where.
+ * Once told, it reads no module's, which fentry needs. */
+static struct child *start_script(const char *name, const char *device, GError **error)
+{
+    bool tell =
+        !g_str_equal(name, "fentry") && !g_getenv("BPFTRACE_BTF") && access(KERNEL_BTF, R_OK) == 0;
+
+    if (tell)
+        g_setenv("BPFTRACE_BTF", KERNEL_BTF, true);
+    struct child *trace = trace_start(name, (const char *[]){device, NULL}, error);
+
+    if (tell)
+        g_unsetenv("BPFTRACE_BTF");
+    return trace;
+}
+
 struct probe *probe_start(const char *name, const char *device, GError **error)
 {
     g_autoptr(GString) reasons = g_string_new(NULL);
@@ -33,7 +53,7 @@ struct probe *probe_start(const char *name, const char *device, GError **error)
 
         if (!g_str_equal(name, "auto") && !g_str_equal(name, *each))
             continue;
-        struct probe probe = {*each, trace_start(*each, (const char *[]){device, NULL}, &failure)};
+        struct probe probe = {*each, start_script(*each, device, &failure)};
 
         if (probe.trace)
             return g_memdup2(&probe, sizeof(probe));

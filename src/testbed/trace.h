@@ -5,7 +5,7 @@
 #include "base/json.h"
 
 enum {
-    TRACE_PATIENCE_SECONDS = 120
+    TRACE_PATIENCE_SECONDS = 300
 }; /* enough for an emulated guest */
 
 /* An error in bpftrace's own words starts with this, and is STATUS_HOST. */
