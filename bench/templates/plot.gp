@@ -6,7 +6,6 @@ set border 3 linecolor rgb '#8c959f'
 set tics nomirror out scale 0.5 textcolor rgb ink
 set style fill solid 1 noborder
 set errorbars 0.6
-set pointintervalbox 0
 set style textbox opaque noborder
 set xtics offset 0,0.5
 set xlabel offset 0,1.1

@@ -23,11 +23,11 @@ enum colour {
     GREEN = 0x009e73,
     PURPLE = 0xcc79a7,
     SKY = 0x56b4e9,
-    BLACK = 0x333333,
+    SLATE = 0x57606a,
     GREY = 0xa0a7b0,
 };
 
-static const enum colour palette[] = {BLUE, ORANGE, GREEN, RED, PURPLE, SKY, BLACK};
+static const enum colour palette[] = {BLUE, ORANGE, GREEN, RED, PURPLE, SKY, SLATE};
 
 /* A layout or filter has the same colour in every plot. 0 for other names. */
 static enum colour known_colour(const char *name)
@@ -38,8 +38,8 @@ static enum colour known_colour(const char *name)
     } known[] = {{"merged", BLUE},      {"tail", ORANGE},     {"tail-indirect", RED},
                  {"calls", PURPLE},     {"dispatcher", SKY},  {"*indexed", GREEN},
                  {"iptables", RED},     {"ipset", ORANGE},    {"nft", PURPLE},
-                 {"*-lpm", BLUE},       {"*-hash", SKY},      {"none", BLACK},
-                 {"pass-all", BLACK},   {"yardstick", BLACK}, {"no-xdp", GREY},
+                 {"*-lpm", BLUE},       {"*-hash", SKY},      {"none", SLATE},
+                 {"pass-all", SLATE},   {"yardstick", SLATE}, {"no-xdp", GREY},
                  {"one-ruleset", GREY}, {"bench1", BLUE},     {"bench2", GREEN}};
 
     g_autofree char *stem = g_strndup(name, strcspn(name, "/"));
@@ -254,9 +254,10 @@ static void add_line_style(const char *name, int number, int columns, int height
         number + 1, known ? known : palette[number % G_N_ELEMENTS(palette)], dashed ? 2 : 1,
         marks[number % G_N_ELEMENTS(marks)], x, y, number + 1);
     quote(script, "set label ", name, 66);
-    g_string_append_printf(
-        script, " at screen %.3f,%.3f point linestyle %d offset screen 0.035,0 textcolor rgb ink\n",
-        x + 0.025, y, number + 1);
+    g_string_append_printf(script,
+                           " at screen %.3f,%.3f textcolor rgb ink\nset label '' at screen "
+                           "%.3f,%.3f point linestyle %d\n",
+                           x + 0.06, y, x + 0.025, y, number + 1);
 }
 
 static void write_line(const Plot *plot, const char *name, guint number, GString *script,
@@ -277,8 +278,9 @@ static void write_line(const Plot *plot, const char *name, guint number, GString
     g_string_append(data, "\n\n");
     g_string_append_printf(
         script,
-        "  data index %u using 1:(shown($2)):(shown($3)):(shown($4)) with yerrorbars "
-        "linestyle %u linewidth 1 dashtype 1 pointtype -1, \\\n"
+        "  data index %u using 1:(shown($3)):(0):(shown($4) - shown($3)) with vectors heads size "
+        "screen 0.005,90 fixed "
+        "linestyle %u linewidth 1 dashtype 1, \\\n"
         "  data index %u using 1:(shown($2)) with linespoints linestyle %u pointsize %g, \\\n",
         number, number + 1, number, number + 1, order->len > 20 ? 0.45 : 0.7);
 }
