@@ -45,7 +45,7 @@ static const char *find_fault(struct classic_insn insn, size_t after, uint16_t *
     if ((stores || fetches) && insn.k >= CLASSIC_MEMORY_WORDS)
         return "uses a memory word past the 16 that there are";
     if (fetches && *unset >> insn.k & 1)
-        return "reads a memory word before it is written";
+        return "reads a memory word before it is written; in an expression, split it at \"or\"";
     if (BPF_CLASS(insn.code) == BPF_RET)
         return NULL;
     if (BPF_CLASS(insn.code) == BPF_JMP) {

@@ -90,17 +90,50 @@ static bool check_nesting(const char *text, GError **error)
     return true;
 }
 
-/* The optimiser's time grows faster than the square of its input, and it cannot be interrupted. */
+/* The expression up to `end`, with its open parentheses closed. */
+static char *cut_at(const char *text, int end)
+{
+    GString *part = g_string_new_len(text, end);
+    int open = 0;
+
+    for (int i = 0; i < end; i++)
+        open += (text[i] == '(') - (text[i] == ')');
+    while (open-- > 0)
+        g_string_append_c(part, ')');
+    return g_string_free(part, false);
+}
+
+static bool too_large(const char *text)
+{
+    g_autoptr(GArray) code = compile(text, false, NULL);
+
+    return code && code->len > LIMIT_UNOPTIMISED;
+}
+
+/* libpcap cannot be interrupted, and its time grows with the square of the code, or with the cube
+ * if it optimises. So a long expression is first sized unoptimised, in ever longer parts. */
 static bool check_size(const char *text, GError **error)
 {
-    g_autoptr(GArray) code = compile(text, false, error);
+    g_autoptr(GRegex) joint = g_regex_new("\\b(and|or)\\b|&&|\\|\\|", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    bool large = false;
 
-    return code && (code->len <= LIMIT_UNOPTIMISED ||
-                    error_set(error, STATUS_USAGE,
-                              "the rule has %u instructions before optimising, and the limit is "
-                              "%d; split it at \"or\" into several rules, or list addresses one "
-                              "a line",
-                              code->len, LIMIT_UNOPTIMISED));
+    g_regex_match(joint, text, 0, &match);
+    for (int terms = 1, next = 32, end; !large && g_match_info_matches(match); terms++) {
+        if (terms == next && g_match_info_fetch_pos(match, 0, &end, NULL)) {
+            g_autofree char *part = cut_at(text, end);
+
+            large = too_large(part);
+            next += next / 2;
+        }
+        g_match_info_next(match, NULL);
+    }
+    if (!large && !too_large(text))
+        return true;
+    return error_set(error, STATUS_USAGE,
+                     "the rule has more than %d instructions before optimising; split it at \"or\" "
+                     "into several rules, or list addresses one a line",
+                     LIMIT_UNOPTIMISED);
 }
 
 /* libpcap asks a socket filter's ancillary data for these, and its interpreter then never matches.

@@ -24,7 +24,7 @@ static void frames_read_back_from_several_files(void **state)
 {
     const char *path = scratch_file("frames", "", 0);
     g_autoptr(Dump) dump = dump_synthetic(path);
-    struct frame frame, wanted;
+    struct frame frame = {0}, wanted;
 
     assert_true(dump_finish(dump, NULL));
     g_autoptr(Source) source = source_open((const char *[]){path, path, NULL}, NULL);

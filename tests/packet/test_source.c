@@ -89,7 +89,7 @@ static void every_link_and_format_gives_the_ethernet_frame(void **state)
         g_autoptr(Source) source =
             source_open((const char *[]){hex_file(cases[i].file), NULL}, NULL);
         g_autoptr(GByteArray) wanted = from_hex(cases[i].frame);
-        struct frame frame;
+        struct frame frame = {0};
 
         assert_true(source && source_next(source, &frame, NULL));
         assert_int_equal(frame.len, wanted->len);

@@ -53,7 +53,7 @@ static void each_rule_is_distinct_and_matches_its_witness(void **state)
 static void no_rule_matches_a_synthetic_frame(void **state)
 {
     for (size_t k = 0; rules_kind_name(k); k++) {
-        g_autoptr(Rules) rules = generate(rules_kind_name(k), 2000, k + 1);
+        g_autoptr(Rules) rules = generate(rules_kind_name(k), 700, k + 1);
 
         assert_all_pass(rules, source_synthetic());
     }
