@@ -77,7 +77,7 @@ static struct run *insert(struct reader *reader, struct run *run)
     g_autofree char *machine = describe_machine(run->result);
     g_autofree char *key = g_strjoin("\n", json_get_text(run->result, "benchmark"),
                                      json_get_text(run->result, "title"), machine, NULL);
-    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&reader->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&reader->lock);
     struct history *history = g_hash_table_lookup(reader->by_key, key);
 
     if (!history) {
@@ -122,9 +122,9 @@ static bool read_file(struct reader *reader, const char *path, GError **error)
 
 static void pass_over(struct reader *reader, const char *why)
 {
-    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&reader->lock);
-
+    g_mutex_lock(&reader->lock);
     g_ptr_array_add(reader->archive->passed_over, text_clean(why));
+    g_mutex_unlock(&reader->lock);
 }
 
 static void read_entry(void *data, void *reader)

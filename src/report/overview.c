@@ -83,7 +83,7 @@ static void add_cards(const Page *page, GString *out)
                 add_card(result, &headlines[k], cards);
         }
     }
-    if (!cards->len)
+    if (!machine || !cards->len)
         return;
     g_autofree char *hardware =
         describe_hardware(history_latest(machine->histories->pdata[0])->result);

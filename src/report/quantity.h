@@ -15,8 +15,8 @@ struct quantity {
     const char *unit;
     double scale; /* from the file's unit to `unit` */
     enum better better;
-    double floor; /* the least change, in the file's unit, that is a regression; 0 if none is */
     bool timed;   /* whether it follows the machine's speed */
+    double floor; /* the least change, in the file's unit, that is a regression; 0 if none is */
 };
 
 /* A name that this release does not know is its own label. */

@@ -11,13 +11,14 @@ static void fill_benchmarks(Plot *plot, const struct machine *machine, const voi
 {
     const json_t *first = machine_result(machine, "bench1", *(const int *)data);
     const json_t *second = machine_result(machine, "bench2", *(const int *)data);
-    const json_t *inputs[] = {json_object_get(first, "inputs"), json_object_get(second, "inputs")};
+    const char *titles[] = {json_get_text(first, "title"), json_get_text(second, "title")};
 
-    plot_heading(plot, "%s", machine->name);
+    plot_heading(plot, "%s\n%s%s%s", machine->name, titles[0], first && second ? " · " : "",
+                 titles[1]);
     plot_effect(plot, "bench1", tail_call(first));
     plot_effect(plot, "bench2", tail_call(second));
     /* The cost per call depends on the chain's length. */
-    if (json_equal(json_object_get(inputs[0], "rulesets"), json_object_get(inputs[1], "rulesets")))
+    if (describe_input(first, "rulesets") == describe_input(second, "rulesets"))
         plot_effect(plot, "bench2 − bench1", stats_difference(tail_call(first), tail_call(second)));
 }
 
