@@ -5,8 +5,9 @@ set(data ${CMAKE_INSTALL_DATADIR}/dropbench)
 
 install(TARGETS dropbench)
 install(DIRECTORY rulesets probes netns DESTINATION ${data} USE_SOURCE_PERMISSIONS)
-install(PROGRAMS bench/fetch-kernels DESTINATION ${data}/bench)
-install(FILES bench/kernels DESTINATION ${data}/bench)
+install(PROGRAMS bench/fetch-kernels bench/nightly DESTINATION ${data}/bench)
+install(FILES bench/kernels bench/nightly.list bench/dropbench-nightly.service
+              bench/dropbench-nightly.timer DESTINATION ${data}/bench)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES README.md CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL)
 install(FILES packaging/dropbench.bash RENAME dropbench
