@@ -64,7 +64,7 @@ static void add_card(const json_t *result, const struct headline *headline, GStr
     if (headline->finding && !stats_resolved(estimate))
         text_html(out, "<p class=\"unresolved\">%s</p>", bound);
     else
-        text_html(out, "<p class=\"value\"><b>%s</b> %s ns</p>", parts[0], parts[1]);
+        text_html(out, "<p class=\"value\"><b>%s</b> <span>%s ns</span></p>", parts[0], parts[1]);
     text_html(out, "<p>%s %s<br>%s</p></div>\n", headline->benchmark, title, time);
 }
 

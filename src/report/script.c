@@ -93,6 +93,9 @@ static void add_row(const Plot *plot, guint index, double x, GString *data)
                            colour ? colour : GREY, index, name);
 }
 
+/* gnuplot's own error bars blank a disc around their middle, which would hide a short interval. */
+#define WHISKERS "with vectors heads size screen 0.005,90 fixed"
+#define BOX "($1-0.36):($1+0.36):7 with boxxyerror linecolor rgb variable"
 #define HOVER "with labels hypertext point pointtype 7 pointsize 1.6 linecolor rgb '#ff000000' "
 
 static void label_row(const Plot *plot, guint index, GString *script)
@@ -131,11 +134,11 @@ static void write_rows(const Plot *plot, GString *script, GString *data)
 {
     static const char *const styles[] = {
         [PLOT_BARS] =
-            "using 2:1:(0):2:($1-0.36):($1+0.36):7 with boxxyerror linecolor rgb variable, \\\n"
-            "  '' using 2:1:3:4 with xerrorbars pointtype -1 linewidth 1.3 linecolor rgb ink",
+            "using 2:1:(0):2:" BOX ", \\\n"
+            "  '' using 3:1:(span($3, $4)):(0) " WHISKERS " linewidth 1.3 linecolor rgb ink",
         [PLOT_BOXES] =
-            "using 2:1:5:6 with xerrorbars pointtype -1 linecolor rgb ink, \\\n"
-            "  '' using 2:1:3:4:($1-0.36):($1+0.36):7 with boxxyerror linecolor rgb variable, \\\n"
+            "using 5:1:(span($5, $6)):(0) " WHISKERS " linecolor rgb ink, \\\n"
+            "  '' using 2:1:3:4:" BOX ", \\\n"
             "  '' using 2:($1-0.36):(0):(0.72) with vectors nohead linewidth 2 linecolor rgb ink"};
     guint rows = plot->points->len;
     int height = (int)rows * ROW_HEIGHT + AXIS_HEIGHT, longest = 6;
@@ -278,9 +281,8 @@ static void write_line(const Plot *plot, const char *name, guint number, GString
     g_string_append(data, "\n\n");
     g_string_append_printf(
         script,
-        "  data index %u using 1:(shown($3)):(0):(shown($4) - shown($3)) with vectors heads size "
-        "screen 0.005,90 fixed "
-        "linestyle %u linewidth 1 dashtype 1, \\\n"
+        "  data index %u using 1:(shown($3)):(0):(span(shown($3), shown($4))) " WHISKERS
+        " linestyle %u linewidth 1 dashtype 1, \\\n"
         "  data index %u using 1:(shown($2)) with linespoints linestyle %u pointsize %g, \\\n",
         number, number + 1, number, number + 1, order->len > 20 ? 0.45 : 0.7);
 }

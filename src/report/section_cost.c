@@ -12,9 +12,10 @@ static void fill_benchmarks(Plot *plot, const struct machine *machine, const voi
     const json_t *first = machine_result(machine, "bench1", *(const int *)data);
     const json_t *second = machine_result(machine, "bench2", *(const int *)data);
     const char *titles[] = {json_get_text(first, "title"), json_get_text(second, "title")};
+    bool unlike = g_strcmp0(titles[0], titles[1]) != 0;
 
-    plot_heading(plot, "%s\n%s%s%s", machine->name, titles[0], first && second ? " · " : "",
-                 titles[1]);
+    plot_heading(plot, "%s\n%s%s%s", machine->name, titles[0],
+                 first && second && unlike ? " · " : "", unlike ? titles[1] : "");
     plot_effect(plot, "bench1", tail_call(first));
     plot_effect(plot, "bench2", tail_call(second));
     /* The cost per call depends on the chain's length. */
