@@ -11,4 +11,4 @@ set xtics offset 0,0.5
 set xlabel offset 0,1.1
 set ylabel offset 1,0
 unset key
-span(low, high) = high > low ? high - low : NaN
+start(low, high) = high > low ? low : NaN # no whisker without an interval

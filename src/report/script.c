@@ -135,9 +135,9 @@ static void write_rows(const Plot *plot, GString *script, GString *data)
     static const char *const styles[] = {
         [PLOT_BARS] =
             "using 2:1:(0):2:" BOX ", \\\n"
-            "  '' using 3:1:(span($3, $4)):(0) " WHISKERS " linewidth 1.3 linecolor rgb ink",
+            "  '' using (start($3, $4)):1:($4-$3):(0) " WHISKERS " linewidth 1.3 linecolor rgb ink",
         [PLOT_BOXES] =
-            "using 5:1:(span($5, $6)):(0) " WHISKERS " linecolor rgb ink, \\\n"
+            "using (start($5, $6)):1:($6-$5):(0) " WHISKERS " linecolor rgb ink, \\\n"
             "  '' using 2:1:3:4:" BOX ", \\\n"
             "  '' using 2:($1-0.36):(0):(0.72) with vectors nohead linewidth 2 linecolor rgb ink"};
     guint rows = plot->points->len;
@@ -281,7 +281,7 @@ static void write_line(const Plot *plot, const char *name, guint number, GString
     g_string_append(data, "\n\n");
     g_string_append_printf(
         script,
-        "  data index %u using 1:(shown($3)):(0):(span(shown($3), shown($4))) " WHISKERS
+        "  data index %u using 1:(start(shown($3), shown($4))):(0):(shown($4)-shown($3)) " WHISKERS
         " linestyle %u linewidth 1 dashtype 1, \\\n"
         "  data index %u using 1:(shown($2)) with linespoints linestyle %u pointsize %g, \\\n",
         number, number + 1, number, number + 1, order->len > 20 ? 0.45 : 0.7);
