@@ -7,12 +7,27 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum reg { R0, R1, R2, R3, R4, R5, R6, R7, R8, R9, R10 };
+enum reg {
+    R0,
+    R1,
+    R2,
+    R3,
+    R4,
+    R5,
+    R6,
+    R7,
+    R8,
+    R9,
+    R10
+};
 
 typedef uint32_t label_t;
 
-/* No jump is longer. Constant blinding triples a program, and the result must still fit. */
-enum { ASM_REACH = 10000 };
+/* Forward jumps are relayed at half of this. Constant blinding triples a program's length, and
+ * every jump must still fit. */
+enum {
+    ASM_REACH = 10000
+};
 
 struct asm_link {
     uint32_t position;
@@ -61,8 +76,8 @@ void asm_return(struct assembler *as, uint32_t value);
 void asm_own(struct assembler *as, uint32_t rule);
 
 /* Sends what follows out of line (or back), so that the usual path takes no branch. Such code must
- * not run off its end. Returns the earlier setting. */
-bool asm_cold(struct assembler *as, bool cold);
+ * not run off its end. */
+void asm_cold(struct assembler *as, bool cold);
 
 /* Puts the out-of-line code gathered so far here, with a jump over it. asm_finish() puts the rest
  * at the end. */

@@ -12,7 +12,7 @@ struct fill;
 struct program_spec {
     const char *name; /* for messages */
     GBytes *elf;
-    const char *entry;       /* NULL: `ruleset`, or else the only program that nothing calls */
+    const char *entry; /* NULL: `ruleset`, or else the only XDP program in no tail-call table */
     const struct fill *fill; /* map contents; may be NULL */
     bool dispatcher;         /* run all its programs under libxdp's dispatcher */
 };
@@ -24,6 +24,11 @@ struct program;
 struct program *program_load(const struct program_spec *spec, GError **error);
 
 int program_fd(const struct program *program);
+
+/* The descriptors (int) of all its programs, the entry first. */
+const GArray *program_fds(const struct program *program);
+
+/* NULL under the dispatcher. */
 struct bpf_object *program_object(const struct program *program);
 
 void program_free(struct program *program);

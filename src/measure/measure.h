@@ -1,6 +1,8 @@
 /* The one sampling loop. A round takes one sample of each case, in a seeded random order. */
 #pragma once
 
+#include <stdint.h>
+
 #include "result/result.h"
 
 /* One case's values in one round. A round joins the result only when it is whole, so the nth

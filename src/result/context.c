@@ -9,11 +9,12 @@
 
 #include "base/file.h"
 
-static json_t *setting(const char *path)
-{
-    g_autofree char *text = file_read_setting(path);
+static char *jit_enable, *jit_harden;
 
-    return json_text(text);
+void context_remember(void)
+{
+    jit_enable = jit_enable ? jit_enable : file_read_setting("/proc/sys/net/core/bpf_jit_enable");
+    jit_harden = jit_harden ? jit_harden : file_read_setting("/proc/sys/net/core/bpf_jit_harden");
 }
 
 /* The hypervisor's CPUID signature, such as "KVMKVMKVM"; empty on bare metal. */
@@ -80,11 +81,14 @@ json_t *context_read(void)
 {
     g_autofree char *spectre =
         file_read_setting("/sys/devices/system/cpu/vulnerabilities/spectre_v2");
-    bool retpolines =
-        spectre && g_regex_match_simple("^Mitigation: [^;,]*retpoline", spectre, G_REGEX_CASELESS, 0);
+    g_autofree char *governor =
+        file_read_setting("/sys/devices/system/cpu/cpu0/cpufreq/scaling_governor");
+    bool retpolines = spectre && g_regex_match_simple("^Mitigation: [^;,]*retpoline", spectre,
+                                                      G_REGEX_CASELESS, 0);
     struct utsname names;
     char hypervisor[13];
 
+    context_remember();
     uname(&names);
     read_hypervisor(hypervisor);
     return json_pack("{s:o, s:o, s:o, s:o, s:i, s:o, s:b, s:b, s:o, s:o, s:o, s:o, s:s}", "host",
@@ -93,7 +97,6 @@ json_t *context_read(void)
                      (int)sysconf(_SC_NPROCESSORS_ONLN), "hypervisor",
                      json_text(*hypervisor ? hypervisor : NULL), "emulated", context_emulated(),
                      "retpolines", retpolines, "spectre_v2", json_text(spectre), "governor",
-                     setting("/sys/devices/system/cpu/cpu0/cpufreq/scaling_governor"), "jit_enable",
-                     setting("/proc/sys/net/core/bpf_jit_enable"), "jit_harden",
-                     setting("/proc/sys/net/core/bpf_jit_harden"), "dropbench", DROPBENCH_VERSION);
+                     json_text(governor), "jit_enable", json_text(jit_enable), "jit_harden",
+                     json_text(jit_harden), "dropbench", DROPBENCH_VERSION);
 }

@@ -1,0 +1,20 @@
+/* Reasoning about tests on fields. */
+#pragma once
+
+#include "codegen/field.h"
+
+enum truth {
+    TRUTH_NEVER,
+    TRUTH_ALWAYS,
+    TRUTH_DEPENDS,
+};
+
+/* Rewrites a test in its usual form, so that rules which say one thing in two ways share a field:
+ * a prefix becomes a range of the whole address, for one. It takes the field to have a value. */
+enum truth test_simplify(GHashTable *fields, struct test *test);
+
+/* Whether each packet that passes `test` passes `other`. It may miss that. */
+bool test_implies(const struct test *test, const struct test *other);
+
+/* A guess at the share of packets that pass. It steers only speed, never a verdict. */
+double test_chance(const struct test *test);
