@@ -1,6 +1,5 @@
 #include "report/gnuplot.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/child.h"
@@ -17,8 +16,6 @@ bool gnuplot_save(const char *folder, const char *name, const char *suffix, cons
 {
     g_autofree char *path = g_strconcat(folder, "/", name, suffix, NULL);
 
-    /* Some file systems flush a file that is emptied and written again. */
-    remove(path);
     return g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0666, error);
 }
 
@@ -35,8 +32,7 @@ static Child *start_worker(GPtrArray *plots, guint first, const char *folder, GE
 
         script_write(plot, script, data);
         if (!gnuplot_save(folder, plot->name, ".gp", script->str, error) ||
-            !gnuplot_save(folder, plot->name, ".dat", data->str, error) ||
-            !gnuplot_save(folder, plot->name, ".svg", "", error))
+            !gnuplot_save(folder, plot->name, ".dat", data->str, error))
             return NULL;
         g_string_append_printf(input, "load '%s.gp'\n", plot->name);
     }

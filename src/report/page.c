@@ -168,6 +168,21 @@ static char *file_name(const struct figure *figure, const char *label)
     return g_string_free(name, false);
 }
 
+/* Removes the files of earlier reports, and leaves any that file_name() cannot have made. */
+static void remove_old_files(const char *folder)
+{
+    g_autoptr(GRegex) ours =
+        g_regex_new("^[a-z0-9-]+-[0-9a-f]{10}\\.(svg|gp|dat|folded)$", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+
+    for (const char *name; entries && (name = g_dir_read_name(entries));) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+
+        if (g_regex_match(ours, name, 0, NULL))
+            remove(path);
+    }
+}
+
 /* NULL if the figure is full. */
 static struct view *add_view(struct figure *figure, const char *label, guint limit)
 {
@@ -278,6 +293,7 @@ bool page_draw(Page *page, const char *folder, GError **error)
 {
     g_autoptr(GPtrArray) plots = g_ptr_array_new();
 
+    remove_old_files(folder);
     for (guint i = 0; i < page->figures->len; i++) {
         const struct figure *figure = page->figures->pdata[i];
 
