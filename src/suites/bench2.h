@@ -1,8 +1,6 @@
 /* Benchmark 2: the programs on a veth device, under a live iperf3 flow. */
 #pragma once
 
-#include <stdint.h>
-
 #include "measure/measure.h"
 #include "suites/workload.h"
 

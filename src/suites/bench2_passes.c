@@ -6,6 +6,7 @@
 
 #include "base/fd.h"
 #include "base/log.h"
+#include "kernel/inspect.h"
 #include "testbed/attach.h"
 #include "testbed/profile.h"
 
@@ -16,21 +17,11 @@ enum {
 
 static const double PROFILE_SECONDS = 1;
 
-static bool read_run_stats(const struct live *live, struct bpf_prog_info *info, GError **error)
-{
-    uint32_t size = sizeof(*info);
-
-    *info = (struct bpf_prog_info){0};
-    return bpf_obj_get_info_by_fd(program_fd(live->program), info, &size) == 0 ||
-           error_errno(error, STATUS_FAILED, errno, "cannot read a program's statistics");
-}
-
 /* The kernel counts, host-wide, only while the descriptor is open. A fresh load starts at zero,
  * and its entry program is charged with the whole chain. */
 static bool sample_run_stats(void *suite, size_t index, struct sample *sample, GError **error)
 {
     const struct pass *pass = suite;
-    struct bpf_prog_info info;
     struct slice slice;
 
     if (!live_swap(pass->live, pass->subjects->pdata[index], error))
@@ -39,8 +30,10 @@ static bool sample_run_stats(void *suite, size_t index, struct sample *sample, G
 
     if (counting < 0)
         return error_errno(error, STATUS_HOST, errno, "this kernel refuses BPF_ENABLE_STATS");
-    if (!live_slice(pass->live, &slice, NULL, error) || !read_run_stats(pass->live, &info, error))
+    if (!live_slice(pass->live, &slice, NULL, error))
         return false;
+    struct bpf_prog_info info = inspect_info(program_fd(pass->live->program));
+
     sample_put(sample, "run_stats_ns", (double)info.run_time_ns / (double)info.run_cnt);
     return true;
 }

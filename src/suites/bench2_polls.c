@@ -50,7 +50,7 @@ static bool take_sample(void *suite, size_t index, struct sample *sample, GError
     const struct subject *subject = polls->pass->subjects->pdata[index];
     struct tally *tally = &polls->tallies[index];
     struct probe_window total = {0};
-    struct slice slice;
+    struct slice slice = {0};
 
     if (!live_swap(polls->pass->live, subject, error))
         return false;
