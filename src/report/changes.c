@@ -37,14 +37,14 @@ static void add_figures(Grid *grid, const struct change *change, bool measured)
     grid_cell(grid, "%s", new);
     if (measured)
         add_percent(grid, change, change->measured, change->new.value - change->old.value);
-    if (change->verdict == VERDICT_UNCHANGED)
+    if (change->verdict == VERDICT_UNCHANGED && isfinite(change->p))
         grid_cell(grid, "~");
     else
         add_percent(grid, change, change->net, change->amount);
     if (isfinite(change->p))
         grid_cell(grid, change->p < 0.001 ? "<0.001" : "%.3f", change->p);
     else
-        grid_cell(grid, "?");
+        grid_cell(grid, "n = 1");
 }
 
 static void add_columns(Grid *grid, struct labels labels, bool measured)
@@ -245,7 +245,8 @@ static json_t *change_json(const struct change *change)
                      number(change->new.value), "new_low", number(change->new.low), "new_high",
                      number(change->new.high), "measured_percent", number(100 * change->measured),
                      "change_percent", number(100 * change->net), "p", number(change->p), "judged",
-                     change->judged, "verdict", verdicts[change->verdict]);
+                     change->judged, "verdict",
+                     isfinite(change->p) ? verdicts[change->verdict] : "untested");
 }
 
 static json_t *pair_json(const struct pair *pair)

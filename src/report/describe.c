@@ -191,7 +191,9 @@ struct sweep_point describe_sweep(const json_t *item)
     struct sweep_point point = {json_get_text(params, chain ? "layout" : "filter"),
                                 json_get_number(params, chain ? "length" : "prefixes"), chain};
 
-    if (!*point.series || !isfinite(point.size) || describe_has_role(item, "control"))
+    if (!*point.series || !isfinite(point.size))
         point.series = NULL;
+    else if (describe_has_role(item, "control"))
+        point.series = chain ? NULL : "control";
     return point;
 }

@@ -58,13 +58,15 @@ static void add_card(const json_t *result, const struct headline *headline, GStr
     g_autofree char *bound = quantity_bound(&ns, estimate);
     g_autofree char *title = text_shorten(json_get_text(result, "title"), 60);
     g_autofree char *time = describe_time(result);
-    g_auto(GStrv) parts = g_strsplit(value, " ", 2);
+    g_autofree char *whole =
+        g_strconcat(value, isfinite(estimate.high) ? " ns" : " ns, one round", NULL);
+    g_auto(GStrv) parts = g_strsplit(whole, " ", 2);
 
     text_html(out, "<div class=\"card\"><h3>%s</h3>", headline->label);
     if (headline->finding && !stats_resolved(estimate))
         text_html(out, "<p class=\"unresolved\">%s</p>", bound);
     else
-        text_html(out, "<p class=\"value\"><b>%s</b> <span>%s ns</span></p>", parts[0], parts[1]);
+        text_html(out, "<p class=\"value\"><b>%s</b> <span>%s</span></p>", parts[0], parts[1]);
     text_html(out, "<p>%s %s<br>%s</p></div>\n", headline->benchmark, title, time);
 }
 

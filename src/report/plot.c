@@ -116,8 +116,7 @@ static struct plot_point *add_estimate(Plot *plot, const char *series, const cha
                                        struct estimate estimate, const char *remark)
 {
     const struct quantity *quantity = &plot->spec.quantity;
-    g_autofree char *value = isfinite(estimate.high) ? quantity_interval(quantity, estimate)
-                                                     : quantity_number(quantity, estimate.value);
+    g_autofree char *value = quantity_interval(quantity, estimate);
     g_autofree char *detail = g_strdup_printf("%s: %s %s%s", place, value, quantity->unit, remark);
 
     return add_point(plot, series, estimate, detail);

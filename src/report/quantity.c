@@ -23,8 +23,10 @@ static const struct quantity quantities[] = {
     {"cpu_percent", "CPU at a fixed rate", "%", 1, BETTER_LOWER, true, 2},
     {"latency_ns", "round trip", "µs", 1e-3, BETTER_LOWER, true, 1},
     {"lookup_ns", "lookup time", "ns", 1, BETTER_LOWER, true, 1},
-    {"setup_seconds", "set-up time", "ms", 1e3, BETTER_LOWER, true, 0.05},
-    {"memory_bytes", "kernel memory", "KiB", 1.0 / 1024, BETTER_LOWER, false, 1 << 20},
+    {"lookup_hit_ns", "lookup time of hits", "ns", 1, BETTER_LOWER, true},
+    {"lookup_miss_ns", "lookup time of misses", "ns", 1, BETTER_LOWER, true},
+    {"setup_seconds", "set-up time", "ms", 1e3, BETTER_LOWER, true},
+    {"memory_bytes", "kernel memory", "KiB", 1.0 / 1024, BETTER_LOWER},
 
     {"tail_call_ns", "one tail call", "ns", 1, BETTER_LOWER, true},
     {"hop_ns", "one hop", "ns", 1, BETTER_LOWER, true},
@@ -107,6 +109,9 @@ char *quantity_interval(const struct quantity *quantity, struct estimate estimat
     double half =
         fmax(estimate.high - estimate.value, estimate.value - estimate.low) * quantity->scale;
     int places = decimals(fmax(fabs(value), half));
+
+    if (isnan(half))
+        return fixed(value, places);
 
     /* A narrow interval keeps a digit, so that it does not pass as exact. */
     while (places < 4 && half > 0 && half < 0.5 * pow(10, -places))

@@ -31,7 +31,7 @@ char *quantity_caption(const struct quantity *quantity);
 /* The same on two short lines, with an arrow for the better direction. */
 char *quantity_heading(const struct quantity *quantity);
 
-/* These give the number without its unit: "5.21", and "5.21 ± 0.14". */
+/* These give the number without its unit: "5.21", and "5.21 ± 0.14". A single sample has no "±". */
 char *quantity_number(const struct quantity *quantity, double value);
 char *quantity_interval(const struct quantity *quantity, struct estimate estimate);
 

@@ -17,9 +17,9 @@ static const struct {
     {{"Lookup time", "The BPF filters alone, over many addresses, hits and misses."},
      "lookup_ns",
      true},
-    {{"Set-up time", "From the list to a working filter."}, "setup_seconds", true},
+    {{"Set-up time", "From the list to a working filter; measured once."}, "setup_seconds", true},
     {{"Round-trip time", "To an allowed address and back."}, "latency_ns", true},
-    {{"Kernel memory", "What the filter holds."}, "memory_bytes", true},
+    {{"Kernel memory", "What the filter holds; measured once."}, "memory_bytes", true},
 };
 
 static Plot *plot_sizes(const json_t *result, const char *metric, bool wide_range)

@@ -69,8 +69,7 @@ static void add_cases(struct tables *tables)
                                            {"direct_jumps", "direct\njumps"},
                                            {"instructions", "BPF\ninsns"},
                                            {"jit_bytes", "JIT\nbytes"}};
-    Grid *grid =
-        add_grid(tables, "Means ± their 95% intervals; an arrow points the better way", "case");
+    Grid *grid = add_grid(tables, "Cases (an arrow points the better way)", "case");
     g_autoptr(GPtrArray) names = metric_names(tables, false);
     json_t *item;
     size_t i;
@@ -247,7 +246,7 @@ static void add_histogram(struct tables *tables)
 
 static void add_findings(struct tables *tables)
 {
-    Grid *grid = add_grid(tables, "Effects, paired by round, ± their 95% intervals", "effect");
+    Grid *grid = add_grid(tables, "Effects, paired by round", "effect");
     json_t *finding;
     size_t i;
 
@@ -324,6 +323,8 @@ void table_print(FILE *out, const json_t *result)
     text_print(out, "cpu:  %s", hardware);
     if (*run)
         text_print(out, "run:  %s", run);
+    text_print(out,
+               "Figures are means ± their 95%% intervals; one without ± is a single measurement.");
     if (describe_emulated(result))
         text_print(out, EMULATED_NOTICE);
     for (guint i = 0; i < grids->len; i++) {
