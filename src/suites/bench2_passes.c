@@ -63,7 +63,9 @@ bool pass_run_stats(const struct pass *pass, GError **error)
 
 bool pass_profile(const struct pass *pass, GError **error)
 {
-    static const char *const filter[] = {"bpf_prog_*", "bpf_dispatcher_xdp*", NULL};
+    /* A program's symbol holds its tag of 16 digits. */
+    static const char *const filter[] = {"bpf_prog_????????????????_*", "bpf_dispatcher_xdp*",
+                                         NULL};
 
     for (guint i = 0; i < pass->subjects->len; i++) {
         const struct subject *subject = pass->subjects->pdata[i];
@@ -148,8 +150,10 @@ bool pass_overhead(const struct pass *pass, GError **error)
     pass->live->flow.udp = true;
     pass->live->flow.payload = OVERHEAD_PAYLOAD;
     pass->live->flow.port++; /* the last flow's sockets may linger */
-    if (!live_start(pass->live, error) ||
-        !measure_run(
+    if (!live_start(pass->live, error))
+        return false;
+    iperf_stop_receiver(pass->live->iperf); /* how often it sleeps would depend on the rate */
+    if (!measure_run(
             &(struct measure_plan){pass->budget, 0, scratch, cases, (void *)pass, sample_overhead},
             error))
         return false;

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <sched.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/wait.h>
 
@@ -183,6 +184,11 @@ bool iperf_check(struct iperf *flow, GError **error)
         return child_wait(flow->ends[LAB_RECEIVER], PATIENCE_SECONDS, NULL, error) &&
                error_set(error, STATUS_FAILED, "iperf3 stopped receiving too early");
     return true;
+}
+
+void iperf_stop_receiver(struct iperf *flow)
+{
+    kill(child_pid(flow->ends[LAB_RECEIVER]), SIGSTOP);
 }
 
 void iperf_free(struct iperf *flow)

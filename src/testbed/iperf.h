@@ -38,6 +38,9 @@ struct iperf *iperf_start(const struct lab *lab, const struct iperf_options *opt
 /* An error, with iperf3's reason, if either end has stopped. It does not wait. */
 bool iperf_check(struct iperf *flow, GError **error);
 
+/* Stops the server for good. UDP then flows on into a full socket, and wakes nobody. */
+void iperf_stop_receiver(struct iperf *flow);
+
 /* Waits for the end of the flow's time. */
 bool iperf_finish(struct iperf *flow, struct iperf_result *result, GError **error);
 

@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "base/json.h"
 
-/* Samples the CPU, when it is not idle, for `seconds` after bpftrace has started, and gives the
+/* Samples iperf3 and ksoftirqd on the CPU for `seconds` after bpftrace has started, and gives the
  * `profile` object of docs/results.md. A frame is the filter's if it matches one of the NULL-ended
  * glob `patterns`, such as "bpf_prog_*". Traffic on veth is received on the sender's CPU. */
 json_t *profile_take(int cpu, double seconds, const char *const *patterns, GError **error);
