@@ -145,8 +145,10 @@ static void say_extremes(json_t *result, size_t count)
         result_say(result, "Time per packet against no filter: %s, %s.",
                    json_get_text(ends[0], "case"), least);
     else
-        result_say(result, "Time per packet against no filter: from %s, %s, to %s, %s.",
-                   json_get_text(ends[0], "case"), least, json_get_text(ends[1], "case"), most);
+        result_say(
+            result,
+            "Time per packet against no filter, among those that finished: from %s, %s, to %s, %s.",
+            json_get_text(ends[0], "case"), least, json_get_text(ends[1], "case"), most);
 }
 
 void egress_conclude(json_t *result, const json_t *spares, size_t largest)
