@@ -10,7 +10,6 @@ struct selection {
     const char *kind;
     uint32_t seed;
     bool generated; /* an option for generated rules was given */
-    bool seeded;
     GPtrArray *files, *objects, *captures, *fills;
     char **layouts;
 };
@@ -19,5 +18,8 @@ struct selection {
 extern const struct argp ruleset_argp;  /* RULESET */
 extern const struct argp subjects_argp; /* --layouts, --object, --fill */
 extern const struct argp capture_argp;  /* --pcap */
+
+/* Names with commas between them, or "all". Exits if one is no layout. */
+char **selection_parse_layouts(struct argp_state *state, const char *text);
 
 bool selection_load(struct selection *selection, struct workload *workload, GError **error);

@@ -63,6 +63,7 @@ size_t layout_hops(const struct layout *layout, size_t rulesets)
 
 bool layout_scan(struct assembler *as, const struct plan *plan, size_t ruleset, GError **error)
 {
+    ruleset += plan->first;
     return !plan->rules || scan_emit(as, plan->rules, rules_start(plan->rules, ruleset),
                                      rules_start(plan->rules, ruleset + 1), error);
 }

@@ -4,11 +4,11 @@
 #include "codegen/object.h"
 #include "rules/rules.h"
 
-/* What to build: the first `rulesets` rulesets of `rules`, or that many empty ones if it is NULL.
- */
+/* What to build: `rulesets` rulesets of `rules`, or that many empty ones if it is NULL. */
 struct plan {
     const struct rules *rules;
     size_t rulesets;
+    size_t first;     /* the ruleset to start from; only for `merged` */
     GPtrArray *notes; /* if not NULL, a layout may put here a sentence for each rule */
 };
 

@@ -20,6 +20,19 @@ bool inspect_jitted(int fd, GError **error)
                      "on with `sysctl net.core.bpf_jit_enable=1`");
 }
 
+struct footprint inspect_footprint(const GArray *fds)
+{
+    struct footprint total = {0};
+
+    for (guint i = 0; i < fds->len; i++) {
+        struct bpf_prog_info info = inspect_info(g_array_index(fds, int, i));
+
+        total.instructions += info.xlated_prog_len / sizeof(struct bpf_insn);
+        total.bytes += info.jited_prog_len;
+    }
+    return total;
+}
+
 struct image {
     uint64_t address;
     uint32_t size;

@@ -163,6 +163,26 @@ const GArray *program_fds(const struct program *program)
     return program->fds;
 }
 
+bool program_resizes(const struct program *program)
+{
+    struct bpf_program *part;
+
+    if (!program->object)
+        return false;
+    bpf_object__for_each_program(part, program->object) {
+        const struct bpf_insn *insns = bpf_program__insns(part);
+
+        for (size_t i = 0; bpf_program__fd(part) >= 0 && i < bpf_program__insn_cnt(part); i++) {
+            if (insns[i].code == (BPF_JMP | BPF_CALL) && insns[i].src_reg == 0 &&
+                (insns[i].imm == BPF_FUNC_xdp_adjust_head ||
+                 insns[i].imm == BPF_FUNC_xdp_adjust_meta ||
+                 insns[i].imm == BPF_FUNC_xdp_adjust_tail))
+                return true;
+        }
+    }
+    return false;
+}
+
 struct bpf_object *program_object(const struct program *program)
 {
     return program->object;

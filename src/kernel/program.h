@@ -28,6 +28,9 @@ int program_fd(const struct program *program);
 /* The descriptors (int) of all its programs, the entry first. */
 const GArray *program_fds(const struct program *program);
 
+/* Whether it calls a helper that moves the packet's bounds, which a repeated run would inherit. */
+bool program_resizes(const struct program *program);
+
 /* NULL under the dispatcher. */
 struct bpf_object *program_object(const struct program *program);
 

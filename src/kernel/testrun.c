@@ -56,6 +56,12 @@ bool testrun_time(int program_fd, struct testrun *run, double *ns, GError **erro
     struct testrun brief = {run->data, run->len, SHORT};
     double short_ns, long_ns;
 
+    if (run->repeat < 4 * SHORT) {
+        bool ok = testrun_call(program_fd, run, error);
+
+        *ns = run->duration;
+        return ok;
+    }
     for (int tries = 0; tries < TRIES; tries++) {
         if (!clock_call(program_fd, &brief, &short_ns, error) ||
             !clock_call(program_fd, run, &long_ns, error))

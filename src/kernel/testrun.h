@@ -19,6 +19,6 @@ struct testrun {
 /* Runs again if a signal cut it short. */
 bool testrun_call(int program_fd, struct testrun *run, GError **error);
 
-/* The time of one run, well below 1 ns, out of `repeat` (at least 8) on one packet. A call during
+/* The time of one run, well below 1 ns, if `repeat` is 8 or more, on one packet. A call during
  * which the thread was stopped or descheduled is made again. */
 bool testrun_time(int program_fd, struct testrun *run, double *ns, GError **error);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernel/program.h"
+#include "packet/source.h"
 #include "result/result.h"
 #include "rules/rules.h"
 
@@ -23,3 +24,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Workload, workload_clear)
 /* A result with the workload's title, then `detail` if not NULL, and its inputs. */
 json_t *workload_new_result(const struct workload *workload, const char *benchmark,
                             const char *detail);
+
+/* The captures, or else the synthetic packets. */
+struct source *workload_open(const struct workload *workload, GError **error);

@@ -1,0 +1,39 @@
+/* The ways to run one loaded program over the packets. Means are gross ns per packet, indexed by
+ * whether the packets pass the whole chain, and NaN where there are none. */
+#pragma once
+
+#include "kernel/counters.h"
+#include "suites/reservoir.h"
+#include "suites/subject.h"
+
+/* What is kept of one subject from load to load. */
+struct track {
+    const struct subject *subject;
+    const GPtrArray *packets;
+    uint8_t *expected;     /* each packet's verdict; NULL for a user's object */
+    uint32_t fixed_repeat; /* 0: calibrate it */
+    bool few;              /* repeat only a few of the packets, others on each load */
+
+    uint32_t repeat;
+    unsigned loads;
+    double *sums; /* for each packet, over `counts` loads */
+    unsigned *counts;
+    GArray *runs; /* some of the single runs' times */
+};
+
+void tracks_init(struct track *tracks, const GPtrArray *subjects, const GPtrArray *packets,
+                 const struct rules *rules);
+void track_clear(struct track *track);
+
+/* Runs each packet many times over. */
+bool passes_repeat(struct track *track, int fd, double means[2], GError **error);
+
+/* Runs each packet once, in order. */
+bool passes_stream(struct track *track, int fd, double means[2], GError **error);
+
+/* After passes_repeat(): the events per run, on packets that pass the whole chain. */
+bool passes_count(struct track *track, int fd, const struct counters *counters,
+                  double counts[COUNTERS], GError **error);
+
+/* Each whole-chain packet's mean over the loads, less the mean of `empty`. */
+GArray *track_packet_means(const struct track *track, const struct track *empty);
