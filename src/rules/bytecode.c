@@ -55,7 +55,7 @@ static void open_guard(GArray *code, struct classic_insn first)
     for (guint i = 0; i < code->len; i++) {
         struct classic_insn *insn = &g_array_index(code, struct classic_insn, i);
 
-        uses_x |= BPF_CLASS(insn->code) == BPF_LDX || BPF_CLASS(insn->code) == BPF_MISC;
+        uses_x |= BPF_CLASS(insn->code) == BPF_LDX;
         if (insn->code == (BPF_RET | BPF_K) && insn->k)
             *insn = (struct classic_insn){.code = BPF_JMP | BPF_JA, .k = code->len - i - 1};
     }
