@@ -70,6 +70,18 @@ static void add_card(const json_t *result, const struct headline *headline, GStr
     text_html(out, "<p>%s %s<br>%s</p></div>\n", headline->benchmark, title, time);
 }
 
+/* Without a figure for the cards, the newest run speaks for itself. */
+static void add_sentence(const struct history *history, GString *out)
+{
+    const json_t *result = history_latest(history)->result;
+    const json_t *summary = json_object_get(result, "summary");
+    const char *last = json_string_value(json_array_get(summary, json_array_size(summary) - 1));
+
+    text_html(out, "<p class=\"machine\"><b>%s</b><br>%s</p>", history->machine, last ? last : "");
+    if (describe_emulated(result))
+        text_html(out, "<p class=\"unfit\">%s</p>", EMULATED_NOTICE);
+}
+
 /* Of the first machine that has any. */
 static void add_cards(const Page *page, GString *out)
 {
@@ -85,8 +97,10 @@ static void add_cards(const Page *page, GString *out)
                 add_card(result, &headlines[k], cards);
         }
     }
-    if (!machine || !cards->len)
+    if (!machine || !cards->len) {
+        add_sentence(page->archive->histories->pdata[0], out);
         return;
+    }
     g_autofree char *hardware =
         describe_hardware(history_latest(machine->histories->pdata[0])->result);
 
