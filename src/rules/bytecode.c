@@ -70,7 +70,7 @@ static void load_length(GArray *code, bool ipv6)
 {
     emit(code, BPF_LD | BPF_H | BPF_ABS, ETH_HLEN + (ipv6 ? 4 : 2));
     if (ipv6)
-        emit(code, BPF_ALU | BPF_ADD | BPF_K, 40);
+        emit(code, BPF_ALU | BPF_ADD, 40);
 }
 
 /* A memory word that the program never writes, or -1. */
