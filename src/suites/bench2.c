@@ -130,6 +130,11 @@ json_t *bench2_run(const struct workload *workload, const struct bench2_options 
     if (!live_start(live, error) || !run_pass(&pass, pass_polls, POLLS_SHARE, error))
         return NULL;
     run_short_passes(&pass);
+    if (live->strays)
+        result_warn(result,
+                    "XDP did not pass %ju stray packets of the flow. No slice that held one "
+                    "counts.",
+                    (uintmax_t)live->strays);
     effects_find(result, subjects);
     effects_say(result, subjects, options->pps);
     return g_steal_pointer(&result);

@@ -13,6 +13,8 @@ enum {
     SLICE_MICROSECONDS = 20000,
     SLICE_LEAST_PACKETS = 500, /* a slice is drawn out until it has these */
     BACKLOG_NS = 50000000,
+    STRAY_RARITY = 5000,
+    STRAY_TRIES = 20,
     PATIENCE_SECONDS = 3,
     EMULATED_PATIENCE_SECONDS = 30,
     RECOVERY_FACTOR = 5,     /* TCP backs off for about as long again as it was stalled */
@@ -118,16 +120,22 @@ static bool reject(struct live *live, const char *reason, GError **error)
             stalled_error(error));
 }
 
-/* Every verdict since the last check must have been XDP_PASS. */
-static bool check_verdicts(struct live *live, const struct lab_counters *now, GError **error)
+/* Every verdict since the last check must have been XDP_PASS, but for the odd stray if those are
+ * `tolerated`: a rule on one IP ID, say, matches every flow once in 65,536 packets. */
+static bool check_verdicts(struct live *live, const struct lab_counters *now, bool tolerated,
+                           GError **error)
 {
     uint64_t dropped = now->xdp_drops - live->cleared.xdp_drops;
     uint64_t sent_back = now->xdp_tx - live->cleared.xdp_tx;
     uint64_t redirected = now->xdp_redirect - live->cleared.xdp_redirect;
+    uint64_t strays = dropped + sent_back + redirected;
+    uint64_t allowed = 2 + (now->xdp_packets - live->cleared.xdp_packets) / STRAY_RARITY;
 
     live->cleared = *now;
-    if (dropped + sent_back + redirected == 0)
+    if (strays <= (tolerated ? allowed : 0)) {
+        live->strays += strays;
         return true;
+    }
     g_autofree char *reason = g_strdup_printf(
         "it did not pass the whole flow (%" PRIu64 " dropped, %" PRIu64 " XDP_TX, %" PRIu64
         " XDP_REDIRECT); bench1 can time packets that do not pass",
@@ -161,7 +169,7 @@ bool live_swap(struct live *live, const struct subject *subject, GError **error)
 
     /* Catching up with the probe keeps its buffers from overflowing after a long load. */
     if (!program || !lab_count(live->lab, LAB_RECEIVER, &now, error) ||
-        !check_verdicts(live, &now, error) ||
+        !check_verdicts(live, &now, true, error) ||
         !read_probe(live, now.time_ns - BACKLOG_NS, NULL, error) ||
         !attach_swap(live->lab, program_fd(program), error))
         return false;
@@ -176,10 +184,16 @@ bool live_slice(struct live *live, struct slice *slice, GArray *windows, GError 
     const struct subject *subject = live->subject;
     struct lab_counters start, end;
 
-    if (!lab_count(live->lab, LAB_RECEIVER, &start, error) ||
-        !await_packets(live, &start, live->patience, &end, error) ||
-        !check_verdicts(live, &end, error))
-        return false;
+    for (int tries = 1;; tries++) {
+        uint64_t earlier = not_passed(&live->cleared);
+
+        if (!lab_count(live->lab, LAB_RECEIVER, &start, error) ||
+            !await_packets(live, &start, live->patience, &end, error) ||
+            !check_verdicts(live, &end, tries < STRAY_TRIES, error))
+            return false;
+        if (live->subject != subject || not_passed(&end) == earlier)
+            break;
+    }
     *slice = (struct slice){start.time_ns, end.time_ns, (double)(end.rx_packets - start.rx_packets),
                             (double)(end.rx_bytes - start.rx_bytes)};
     if (live->subject != subject)

@@ -19,6 +19,7 @@ struct live {
     struct program *program;
     struct program *retired;     /* the load before it: a packet may still be in its chain */
     struct lab_counters cleared; /* XDP's verdicts have been checked up to here */
+    uint64_t strays;             /* packets that XDP did not pass, all outside the slices given */
 };
 
 struct slice {
@@ -40,8 +41,9 @@ bool live_start(struct live *live, GError **error);
 /* Attaches a fresh load of the subject. */
 bool live_swap(struct live *live, const struct subject *subject, GError **error);
 
-/* Takes one slice, and appends the probe's windows that touch it, if there is a probe. If the
- * subject did not pass every packet, or stalled the flow, that fails its case but is no error. */
+/* Takes one slice in which every packet passed, and appends the probe's windows up to its end, if
+ * there is a probe. A subject that allows none, or stalls the flow, fails its case with no error.
+ */
 bool live_slice(struct live *live, struct slice *slice, GArray *windows, GError **error);
 
 static inline double slice_per_second(const struct slice *slice, double count)

@@ -44,6 +44,11 @@ expect 2 '"tcp" \(.*tcp.rules:3\).*--udp' dropbench bench2 --file tcp.rules
 echo 'tcp and ip[4:2] & 0xff = 0' >rare.rules
 expect 1 '[1-9][0-9]* dropped, 0 XDP_TX' dropbench bench2 --file rare.rules --layouts merged --rounds 2
 
+# One that matches once in 32,768 packets only costs slices.
+echo 'ip[4:2] & 0x7fff = 4321' >stray.rules
+dropbench bench2 --file stray.rules --layouts merged --rounds 2 --profile --json >stray.json
+holds stray.json '(.cases | all(.status == "ok")) and (.warnings | any(test("stray packets")))'
+
 if [ -d "$DATA" ]; then
     dropbench bench2 --file "$DATA/lists/bogons.netset" --layouts indexed --rounds 2 --json >bogons.json
     holds bogons.json '(.inputs.flow | test("198.18") | not) and (.cases | all(.status == "ok"))'
