@@ -129,6 +129,10 @@ static GPtrArray *introduce(const struct pair *pair, struct labels labels)
     }
     for (guint i = 0; i < pair->notes->len; i++)
         g_ptr_array_add(lines, g_strdup(pair->notes->pdata[i]));
+    if (fmin(json_get_number(pair->old, "rounds"), json_get_number(pair->new, "rounds")) < 10)
+        g_ptr_array_add(
+            lines,
+            g_strdup("With fewer than 10 rounds a real change may go unseen. Raise --time."));
     if (describe_emulated(pair->old) || describe_emulated(pair->new))
         g_ptr_array_add(lines, g_strdup(EMULATED_NOTICE));
     if (pair->reference)

@@ -230,15 +230,24 @@ static void add_findings(struct pair *pair, struct gauge main)
     }
 }
 
+static bool differs(const char *key, const json_t *old, const json_t *new)
+{
+    /* Each run draws its own order of cases, and meets a slightly different load. */
+    if (g_str_has_suffix(key, "_cpus"))
+        return fabs(json_number_value(old) - json_number_value(new)) > 0.2;
+    return (old || new) && !json_equal(old, new) && strcmp(key, "order_seed") != 0;
+}
+
 static void note_value(struct pair *pair, const char *key, const json_t *old, const json_t *new)
 {
     g_autofree char *before = describe_value(old);
     g_autofree char *after = describe_value(new);
 
-    /* Each run draws its own order of cases. */
-    if (!json_equal(old, new) && (old || new) && strcmp(key, "order_seed") != 0)
-        g_ptr_array_add(pair->notes,
-                        g_strdup_printf("%s differs: %s, then %s", key, before, after));
+    if (differs(key, old, new))
+        g_ptr_array_add(pair->notes, g_strdup_printf(g_str_has_suffix(key, "_hash")
+                                                         ? "%s differs: %.12s, then %.12s"
+                                                         : "%s differs: %s, then %s",
+                                                     key, before, after));
 }
 
 static void note_differences(struct pair *pair, const char *part)

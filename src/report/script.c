@@ -213,13 +213,13 @@ static void set_x_axis(const Plot *plot, struct extent extent, GString *script)
                                unit == 86400 ? "%b %d" : "%b %d %H:%M");
 }
 
-/* A net time may be zero or less, which a log scale cannot show: it is drawn at the bottom. */
+/* A net time may be zero or less, so a log scale ends at 0.1 and draws what is less there. */
 static void set_y_axis(const Plot *plot, struct extent extent, GString *script)
 {
-    double bottom = extent.least > 0 ? fmax(extent.least, extent.most * 1e-7) : 0.1;
+    double bottom = fmax(extent.least, 0.1);
     double low = fmin(0, fmin(extent.lowest, extent.least));
 
-    if (plot->spec.wide_range && extent.most > 30 * bottom && bottom > 1e-12)
+    if (plot->spec.wide_range && extent.most > 30 * bottom)
         g_string_append_printf(
             script,
             "set logscale y\nset format y '%%.7g'\nbottom = %.7g\nset yrange [bottom:%.7g]\n",

@@ -13,21 +13,31 @@ static bool worth_showing(const json_t *result, const json_t *item)
             (describe_is(result, "bench2") && describe_has_role(item, "baseline")));
 }
 
+static void add_bucket(Plot *plot, const json_t *item, double low, double high, double share)
+{
+    plot_point(plot, json_get_text(item, "name"), (low + high) / 2000,
+               (struct estimate){100 * share, NAN, NAN});
+}
+
 static void add_polls(Plot *plot, const json_t *item)
 {
     const json_t *histogram = json_object_get(item, "histogram");
-    double total = 0;
+    double total = 0, reached = NAN;
     json_t *bucket;
     size_t i;
 
     json_array_foreach(histogram, i, bucket)
         total += json_get_number(bucket, "count");
     json_array_foreach(histogram, i, bucket) {
-        double middle =
-            (json_get_number(bucket, "low_ns") + json_get_number(bucket, "high_ns")) / 2;
+        double low = json_get_number(bucket, "low_ns"), high = json_get_number(bucket, "high_ns");
 
-        plot_point(plot, json_get_text(item, "name"), middle / 1000,
-                   (struct estimate){100 * json_get_number(bucket, "count") / total, NAN, NAN});
+        /* The file leaves out empty buckets, and the line must not bridge them. */
+        if (reached < low)
+            add_bucket(plot, item, reached, fmin(2 * reached, low), 0);
+        if (2 * reached < low)
+            add_bucket(plot, item, low / 2, low, 0);
+        add_bucket(plot, item, low, high, json_get_number(bucket, "count") / total);
+        reached = high;
     }
 }
 

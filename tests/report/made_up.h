@@ -49,7 +49,7 @@ static inline void made_up_polls(const struct made_up *how, json_t *item, double
     made_up_metric(how, item, "poll_short_ns", 2 * ns);
     made_up_metric(how, item, "poll_long_ns", 30 * ns);
     made_up_metric(how, item, "packets_per_poll", 11);
-    for (int low = 512; low < 200000; low *= 2)
+    for (int low = 512; low < 200000; low *= low == 2048 ? 8 : 2)
         json_array_append_new(histogram,
                               json_pack("{s:i, s:i, s:i}", "low_ns", low, "high_ns", 2 * low,
                                         "count", g_rand_int_range(how->random, 1, 999)));

@@ -63,6 +63,7 @@ static void draws_every_figure(void **state)
                                          "The layouts side by side",
                                          "Spread between loads</h3>",
                                          "Poll times",
+                                         "better) 6.144: 0.00 %",
                                          "tail, calls 33: ",
                                          "Cost of each further call",
                                          "type=\"range\"",
