@@ -76,6 +76,7 @@ static char **whole_command(char **words, struct guest *guest, GError **error)
     g_autoptr(GStrvBuilder) command = g_strv_builder_new();
     g_autoptr(GStrvBuilder) trial = g_strv_builder_new();
     g_autofree char *usage = NULL;
+    g_autoptr(GError) cause = NULL;
 
     if (!self)
         return NULL;
@@ -84,8 +85,10 @@ static char **whole_command(char **words, struct guest *guest, GError **error)
     g_strv_builder_add(trial, "--usage");
     g_auto(GStrv) argv = g_strv_builder_end(trial);
 
-    if (!child_run((const char *const *)argv, NULL, 60, &usage, error)) {
-        (*error)->code = STATUS_USAGE;
+    if (!child_run((const char *const *)argv, NULL, 60, &usage, &cause)) {
+        const char *said = strstr(cause->message, ": dropbench");
+
+        error_set(error, STATUS_USAGE, "after --: %s", said ? said + 2 : cause->message);
         return NULL;
     }
     g_strv_builder_add(command, self);
