@@ -136,10 +136,11 @@ static GPtrArray *introduce(const struct pair *pair, struct labels labels)
     if (describe_emulated(pair->old) || describe_emulated(pair->new))
         g_ptr_array_add(lines, g_strdup(EMULATED_NOTICE));
     if (pair->reference)
-        g_ptr_array_add(
-            lines, g_strdup_printf("By %s, the machine was %.1f%% %s; \"change\" leaves that out.",
-                                   pair->reference, 100 * fabs(pair->drift),
-                                   pair->drift < 0 ? "faster" : "slower"));
+        g_ptr_array_add(lines, g_strdup_printf("By %s, the machine was %.1f%% %s%s.",
+                                               pair->reference, 100 * fabs(pair->drift),
+                                               pair->drift < 0 ? "faster" : "slower",
+                                               pair->drift_resolved ? "; \"change\" leaves that out"
+                                                                    : ", which is not resolved"));
     return lines;
 }
 
@@ -261,11 +262,12 @@ static json_t *pair_json(const struct pair *pair)
         json_array_append_new(notes, json_text(pair->notes->pdata[i]));
     for (guint i = 0; i < pair->changes->len; i++)
         json_array_append_new(changes, change_json(change_at(pair, i)));
-    return json_pack(
-        "{ss ss ss ss ss? so so so}", "benchmark", json_get_text(pair->new, "benchmark"), "title",
-        json_get_text(pair->new, "title"), "host", describe_context(pair->new, "host"), "kernel",
-        describe_context(pair->new, "kernel"), "reference", pair->reference, "drift_percent",
-        number(100 * pair->drift), "differences", notes, "changes", changes);
+    return json_pack("{ss ss ss ss ss? so sb so so}", "benchmark",
+                     json_get_text(pair->new, "benchmark"), "title",
+                     json_get_text(pair->new, "title"), "host", describe_context(pair->new, "host"),
+                     "kernel", describe_context(pair->new, "kernel"), "reference", pair->reference,
+                     "drift_percent", number(100 * pair->drift), "drift_resolved",
+                     pair->drift_resolved, "differences", notes, "changes", changes);
 }
 
 json_t *changes_json(const Comparison *comparison, struct labels labels)

@@ -90,6 +90,12 @@ static double gauge_factor(const struct gauge *gauge)
                gauge->power);
 }
 
+static bool gauge_resolved(const struct gauge *gauge)
+{
+    return stats_resolved(stats_difference(mean_of(gauge->match.old, gauge->metric),
+                                           mean_of(gauge->match.new, gauge->metric)));
+}
+
 /* The error of a mean over its run's reference. Noise that a round gives both cancels. */
 static struct estimate against(struct estimate mean, const json_t *item, const char *metric,
                                const json_t *reference, const struct gauge *gauge)
@@ -126,7 +132,13 @@ static void add_change(struct pair *pair, struct change change, struct match mat
         old = against(old, match.old, change.quantity.name, gauge->match.old, gauge);
         new = against(new, match.new, change.quantity.name, gauge->match.new, gauge);
         new.value /= factor;
-        new.error = hypot(new.error / factor, new.value *DRIFT_DOUBT *log(factor));
+        new.error = hypot(new.error / factor, DRIFT_DOUBT * log(factor) * new.value);
+        /* A reference that did not clearly move is used only where it takes noise away. */
+        if (!gauge_resolved(gauge) &&
+            !(hypot(old.error, new.error) < hypot(change.old.error, change.new.error))) {
+            old = change.old;
+            new = change.new;
+        }
     }
     change.measured = positive ? change.new.value / old.value - 1 : NAN;
     change.net = positive ? new.value / old.value - 1 : NAN;
@@ -291,6 +303,7 @@ void compare_add(Comparison *comparison, const json_t *old, const json_t *new)
         main.power = quantity_find(main.metric).better == BETTER_HIGHER ? -1 : 1;
         pair.reference = json_get_text(main.match.new, "name");
         pair.drift = gauge_factor(&main) - 1;
+        pair.drift_resolved = gauge_resolved(&main);
     }
     add_cases(&pair, main);
     add_findings(&pair, main);

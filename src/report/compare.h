@@ -33,6 +33,7 @@ struct pair {
     GPtrArray *notes;      /* what differs in context, inputs and cases */
     const char *reference; /* the case that measures drift, or NULL */
     double drift;          /* how much longer it took in the new run, as a fraction */
+    bool drift_resolved;
 };
 
 typedef struct comparison {

@@ -80,6 +80,18 @@ static void a_faster_reference_alone_is_no_regression(void **state)
     assert_int_equal(judge(bench1(random, 1, 300), new, false).regressions, 0);
 }
 
+static void a_noisy_reference_hides_nothing(void **state)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(7);
+    json_t *new = bench1(random, 1, 360);
+    double spikes[ROUNDS];
+
+    for (int i = 0; i < ROUNDS; i++)
+        spikes[i] = i % 12 ? 1 : 3;
+    scale_case(new, "yardstick", spikes, true);
+    assert_int_equal(judge(bench1(random, 1, 300), new, false).regressions, 3);
+}
+
 static void tiny_emulated_and_single_samples_never_gate(void **state)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(4);
@@ -138,6 +150,7 @@ int main(void)
         cmocka_unit_test(a_longer_ruleset_is_flagged_and_drift_is_not),
         cmocka_unit_test(noise_that_a_round_shares_cancels),
         cmocka_unit_test(a_faster_reference_alone_is_no_regression),
+        cmocka_unit_test(a_noisy_reference_hides_nothing),
         cmocka_unit_test(tiny_emulated_and_single_samples_never_gate),
         cmocka_unit_test(many_figures_are_corrected_for),
         cmocka_unit_test(rates_and_times_drift_in_opposite_ways),
