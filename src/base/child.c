@@ -51,20 +51,25 @@ static int memory_file(const char *text, GError **error)
     return -1;
 }
 
+bool child_find(const char *program, GError **error)
+{
+    g_autofree char *path = g_find_program_in_path(program);
+
+    return path ||
+           error_set(error, STATUS_HOST,
+                     "%s is not installed, or not on PATH; install it (`sudo make deps` does)",
+                     program);
+}
+
 struct child *child_start(const char *const *argv, const struct child_options *options,
                           GError **error)
 {
     static const struct child_options defaults;
     struct launch launch = {options ? options : &defaults, getpid()};
-    g_autofree char *program = g_find_program_in_path(argv[0]);
     g_autofree char *command = g_strjoinv(" ", (char **)argv);
 
-    if (!program) {
-        error_set(error, STATUS_HOST,
-                  "%s is not installed, or not on PATH; install it (`sudo make deps` does)",
-                  argv[0]);
+    if (!child_find(argv[0], error))
         return NULL;
-    }
     log_print(LOG_DEBUG, "running %.300s", command);
 
     g_autoptr(Child) child = g_new(struct child, 1);
@@ -72,11 +77,11 @@ struct child *child_start(const char *const *argv, const struct child_options *o
     scoped_fd int input = memory_file(launch.options->input, error);
 
     if (input < 0 || (child->messages = memory_file(NULL, error)) < 0 ||
-        !g_spawn_async_with_pipes_and_fds(
-            launch.options->directory, argv, NULL,
-            G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CLOEXEC_PIPES, prepare,
-            &launch, input, -1, child->messages, NULL, NULL, 0, &child->pid, NULL, &child->output,
-            NULL, error))
+        !g_spawn_async_with_pipes_and_fds(launch.options->directory, argv, NULL,
+                                          G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD |
+                                              G_SPAWN_CLOEXEC_PIPES,
+                                          prepare, &launch, input, -1, child->messages, NULL, NULL,
+                                          0, &child->pid, NULL, &child->output, NULL, error))
         return NULL;
     return g_steal_pointer(&child);
 }
@@ -112,8 +117,8 @@ static bool advance(struct child *child, double deadline, GError **error)
     } else if (waitpid(child->pid, &status, WNOHANG) == child->pid) {
         child->status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
         /* It may have written between the poll and the wait. */
-        for (ssize_t size; poll(&ready, 1, 0) > 0 &&
-                           (size = read(child->output, buffer, sizeof(buffer))) > 0;)
+        for (ssize_t size;
+             poll(&ready, 1, 0) > 0 && (size = read(child->output, buffer, sizeof(buffer))) > 0;)
             g_string_append_len(child->unread, buffer, size);
         return true;
     }

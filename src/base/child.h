@@ -12,6 +12,9 @@ struct child_options {
 
 struct child;
 
+/* STATUS_HOST if the program is not on PATH. */
+bool child_find(const char *program, GError **error);
+
 /* `options` may be NULL. A program that is not installed is STATUS_HOST. */
 struct child *child_start(const char *const *argv, const struct child_options *options,
                           GError **error);

@@ -1,15 +1,19 @@
 #include "kernel/dispatcher.h"
 
+#include <bpf/bpf.h>
 #include <bpf/libbpf.h>
+#include <errno.h>
+#include <unistd.h>
 #include <xdp/libxdp.h>
 
 #include "base/log.h"
+#include "kernel/sandbox.h"
 #include "kernel/spare.h"
 
 struct dispatcher {
     GPtrArray *objects, *programs;
     struct xdp_multiprog *attached;
-    GArray *fds;
+    GArray *fds, *links;
 };
 
 G_GNUC_PRINTF(2, 0)
@@ -46,7 +50,24 @@ static struct xdp_program *open_alone(struct dispatcher *dispatcher, GBytes *elf
     return opened;
 }
 
-/* libxdp builds a dispatcher only by attaching it. Its descriptors keep it whole afterwards. */
+/* Only pins keep the programs linked into the dispatcher, and detaching removes them. The names
+ * are those of libxdp's protocol. */
+static bool hold_links(struct dispatcher *dispatcher, int device, GError **error)
+{
+    for (guint i = 0; i < dispatcher->programs->len; i++) {
+        g_autofree char *path =
+            g_strdup_printf(SANDBOX_BPFFS "/xdp/dispatch-%d-%u/prog%u-link", device,
+                            xdp_program__id(xdp_multiprog__main_prog(dispatcher->attached)), i);
+        int link = bpf_obj_get(path);
+
+        if (link < 0)
+            return error_errno(error, STATUS_FAILED, errno, "cannot open %s", path);
+        g_array_append_val(dispatcher->links, link);
+    }
+    return true;
+}
+
+/* libxdp builds a dispatcher only by attaching it. */
 static bool attach(struct dispatcher *dispatcher, int device, GError **error)
 {
     GPtrArray *programs = dispatcher->programs;
@@ -63,11 +84,14 @@ static bool attach(struct dispatcher *dispatcher, int device, GError **error)
         return error_errno(error, STATUS_FAILED, (int)libxdp_get_error(attached),
                            "cannot read back libxdp's dispatcher");
     dispatcher->attached = attached;
+    bool real = !xdp_multiprog__is_legacy(attached) &&
+                xdp_multiprog__program_count(attached) == (int)programs->len;
+    bool held =
+        real ? hold_links(dispatcher, device, error)
+             : error_set(error, STATUS_HOST, "libxdp attached the program without its dispatcher");
+
     xdp_multiprog__detach(attached);
-    if (xdp_multiprog__is_legacy(attached) ||
-        xdp_multiprog__program_count(attached) != (int)programs->len)
-        return error_set(error, STATUS_HOST, "libxdp attached the program without its dispatcher");
-    return true;
+    return held;
 }
 
 struct dispatcher *dispatcher_load(GBytes *elf, GError **error)
@@ -80,6 +104,8 @@ struct dispatcher *dispatcher_load(GBytes *elf, GError **error)
     struct xdp_program *program;
 
     libxdp_set_print(print_message);
+    g_setenv("LIBXDP_BPFFS", SANDBOX_BPFFS, true);
+    dispatcher->links = g_array_new(false, false, sizeof(int));
     dispatcher->objects = g_ptr_array_new_with_free_func((GDestroyNotify)bpf_object__close);
     dispatcher->programs = g_ptr_array_new_with_free_func((GDestroyNotify)xdp_program__close);
     dispatcher->fds = g_array_new(false, false, sizeof(int));
@@ -108,6 +134,9 @@ void dispatcher_free(struct dispatcher *dispatcher)
         xdp_multiprog__close(dispatcher->attached);
     g_ptr_array_unref(dispatcher->programs);
     g_ptr_array_unref(dispatcher->objects);
+    for (guint i = 0; i < dispatcher->links->len; i++)
+        close(g_array_index(dispatcher->links, int, i));
+    g_array_unref(dispatcher->links);
     g_array_unref(dispatcher->fds);
     g_free(dispatcher);
 }

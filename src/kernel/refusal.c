@@ -33,18 +33,21 @@ void refusal_listen(void)
     libbpf_set_print(hear);
 }
 
-/* The verifier's last word if it spoke, or else libbpf's first. */
+/* The verifier's last two lines if it spoke, or else libbpf's first. */
 static char *find_cause(void)
 {
     g_auto(GStrv) lines = g_strsplit(heard, "\n", -1);
-    const char *cause = lines[0];
+    const char *before = "", *cause = lines[0] ? lines[0] : "";
 
     for (char **line = lines; strstr(heard, "-- END PROG LOAD LOG") && *line; line++) {
         if (g_str_has_prefix(*line, "processed ") || g_str_has_prefix(*line, "-- END PROG"))
             break;
+        before = g_ascii_isdigit(*cause) ? "" : cause; /* not an instruction */
         cause = *line;
     }
-    return g_strescape(cause ? cause : "", "\"");
+    g_autofree char *both = g_strjoin(*before ? "; " : "", before, cause, NULL);
+
+    return g_strescape(both, "\"");
 }
 
 bool refusal_explain(const char *name, int errnum, GError **error)

@@ -50,6 +50,6 @@ bool sandbox_enter(GError **error)
     /* A chain takes a file descriptor for each program. */
     if (getrlimit(RLIMIT_NOFILE, &files) == 0)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
-    entered = mount_new("bpf", "/sys/fs/bpf", error);
+    entered = mount_new("bpf", SANDBOX_BPFFS, error);
     return entered;
 }

@@ -2,12 +2,13 @@
 
 #include <glib.h>
 #include <gsl/gsl_cdf.h>
-#include <gsl/gsl_fit.h>
 #include <gsl/gsl_sort.h>
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
-enum { BLOCKS = 8 };
+enum {
+    BLOCKS = 8
+};
 
 struct estimate stats_student(double value, double error, double freedom)
 {
@@ -66,15 +67,6 @@ struct estimate stats_difference(struct estimate before, struct estimate after)
 bool stats_resolved(struct estimate estimate)
 {
     return estimate.low > 0 || estimate.high < 0;
-}
-
-double stats_slope(const double *x, const double *y, size_t count)
-{
-    double intercept, slope, covariance[3], residual;
-
-    gsl_fit_linear(x, 1, y, 1, count, &intercept, &slope, &covariance[0], &covariance[1],
-                   &covariance[2], &residual);
-    return slope;
 }
 
 double stats_quantile(double *samples, size_t count, double fraction)

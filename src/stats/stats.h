@@ -1,4 +1,4 @@
-/* Intervals, tests, slopes and quantiles. Samples are given in the order they were taken. */
+/* Intervals, tests and quantiles. Samples are given in the order they were taken. */
 #pragma once
 
 #include <stdbool.h>
@@ -27,9 +27,6 @@ struct estimate stats_difference(struct estimate before, struct estimate after);
 
 /* Whether the interval leaves out zero. */
 bool stats_resolved(struct estimate estimate);
-
-/* The least-squares slope of y against x. */
-double stats_slope(const double *x, const double *y, size_t count);
 
 /* With linear interpolation. Sorts `samples`. */
 double stats_quantile(double *samples, size_t count, double fraction);

@@ -83,7 +83,7 @@ static void say_difference(json_t *result, const struct subject *subject,
     if (!finding)
         return;
     if (!stats_resolved(extra)) {
-        result_say(result, "%s against %s is not resolved: they are within %.2g ns per packet.",
+        result_say(result, "%s against %s is not resolved: they are within %.1f ns per packet.",
                    subject_name(subject), subject_name(original), fmax(extra.high, saved.high));
         return;
     }
@@ -159,7 +159,7 @@ void effects_warn_control(json_t *result)
     if (stats_resolved(control))
         result_warn(
             result,
-            "Two copies of one program differ by %.2g ns. That happens by chance in one run "
+            "Two copies of one program differ by %.2f ns. That happens by chance in one run "
             "of 20; trust no smaller effect here.",
             fabs(control.value));
 }

@@ -3,6 +3,7 @@
 #include <glib/gstdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 void assert_no_error(const GError *error)
 {
@@ -53,4 +54,10 @@ const char *scratch_file(const char *name, const void *data, gssize size)
     g_remove(path); /* GLib 2.74 does not truncate a file that it writes in place */
     assert_true(g_file_set_contents_full(path, data, size, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
     return path;
+}
+
+void need_root(void)
+{
+    if (geteuid() != 0)
+        skip();
 }

@@ -21,3 +21,6 @@ char *shared_path(const char *relative);
 
 /* A file with these bytes (a string, if `size` is -1) that is removed when the test exits. */
 const char *scratch_file(const char *name, const void *data, gssize size);
+
+/* Skips the test unless it runs as root. Call it before anything is allocated. */
+void need_root(void);
