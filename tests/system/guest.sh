@@ -1,0 +1,30 @@
+#!/bin/bash
+# What many hosts' kernels refuse, in one boot: every layout, and bench2 with every probe.
+# shellcheck source=tests/support/guest.sh
+. "$(dirname "$0")/../support/guest.sh"
+
+cat >job <<'END'
+#!/bin/sh -ex
+rules="--rules 3 --rulesets 4"
+"$DROPBENCH" check $rules --layouts merged,tail,tail-indirect,calls,dispatcher,indexed --json \
+    >out/check
+live="bench2 $rules --rounds 2 --time 60 --out out --json"
+"$DROPBENCH" $live --probe kprobe --layouts merged,tail,dispatcher >out/kprobe
+"$DROPBENCH" $live --probe fentry --layouts merged,tail >out/fentry
+"$DROPBENCH" $live --probe tracepoint --layouts merged,tail >out/tracepoint
+END
+chmod +x job
+dropbench matrix --emulate --kernel "$KERNEL" --deadline 800 --out out -- ./job
+
+holds out/check '.packets > 0 and .dropped > 0 and .mismatches == 0'
+holds out/check '.cases | length == 6 and all(.status == "ok")'
+for probe in kprobe fentry tracepoint; do
+    holds out/$probe ".context | .probe == \"$probe\" and .emulated"
+    holds out/$probe 'all(.cases[]; .status == "ok")'
+    # The probe's count is interpolated at the ends of each slice, so it is near, not equal.
+    holds out/$probe '[.cases[] | select(.name != "no-xdp").params] |
+        length >= 3 and all(.probe_packets / .device_packets | . > 0.8 and . < 1.25)'
+done
+holds out/kprobe 'any(.findings[]; .name == "hop_ns" and .case == "dispatcher")'
+saved=(out/bench2-*.json)
+[ ${#saved[@]} = 3 ] || fail "the result files were not collected"
