@@ -183,6 +183,16 @@ bool program_resizes(const struct program *program)
     return false;
 }
 
+bool program_cut_chain(const struct program *program, unsigned hops, GError **error)
+{
+    int chain = bpf_map__fd(bpf_object__next_map(program->object, NULL));
+    int status =
+        bpf_map_update_elem(chain, &(uint32_t){0},
+                            &g_array_index(program->fds, int, program->fds->len - hops), BPF_ANY);
+
+    return status == 0 || error_errno(error, STATUS_FAILED, status, "cannot shorten a chain");
+}
+
 struct bpf_object *program_object(const struct program *program)
 {
     return program->object;

@@ -31,6 +31,10 @@ const GArray *program_fds(const struct program *program);
 /* Whether it calls a helper that moves the packet's bounds, which a repeated run would inherit. */
 bool program_resizes(const struct program *program);
 
+/* Makes the entry of a tail-called layout skip ahead, so that only the last `hops` calls are made.
+ */
+bool program_cut_chain(const struct program *program, unsigned hops, GError **error);
+
 /* NULL under the dispatcher. */
 struct bpf_object *program_object(const struct program *program);
 

@@ -186,6 +186,23 @@ static void conclude(const struct bench1 *run, bool stream)
                    "cost is given: a tail call is measured on packets that pass it all.");
 }
 
+/* A chain's cost moves from load to load far more than the other cases' do, so the time is best
+ * spent on loading it. */
+static void weigh_loads(const struct bench1 *run)
+{
+    enum {
+        LONG_CHAIN = 4,
+        CHAIN_LOADS = 5
+    };
+
+    for (guint i = 0; !run->options->budget.rounds && i < run->subjects->len; i++) {
+        struct subject *subject = run->subjects->pdata[i];
+
+        if (subject->hops >= LONG_CHAIN && subject->end_rule <= 10 * subject->hops)
+            subject->loads_per_sample = CHAIN_LOADS;
+    }
+}
+
 static char *describe_traffic(const struct workload *workload, const struct bench1_options *options)
 {
     GString *text = g_string_new(workload->captures ? NULL : "synthetic");
@@ -228,6 +245,7 @@ static bool run_all(struct bench1 *run, GError **error)
     record_packets(run, &timing, account);
     if (options->breakdown && !breakdown_add(run->subjects, run->result, rules, packets, error))
         return false;
+    weigh_loads(run);
     /* The check counts against the budget, but may not take it all. */
     timing.budget.seconds -= fmin(clock_seconds() - start, timing.budget.seconds / 2);
     if (!timer_run(&timing, error))

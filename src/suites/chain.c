@@ -7,10 +7,15 @@
 #include "suites/effects.h"
 #include "suites/timer.h"
 
+enum {
+    TAIL_LOADS = 12
+};
+
 struct chain {
     json_t *result;
     GPtrArray *subjects;
     GPtrArray *longest; /* each layout's longest chain */
+    unsigned loads;     /* of a tail-called chain, for each sample */
 };
 
 static const char *layout_of(const struct subject *subject)
@@ -34,6 +39,7 @@ static bool add_layout(struct chain *chain, const char *layout_name, uint64_t le
 {
     const struct layout *layout = layout_find(layout_name, error);
     struct subject *longest = NULL;
+    guint first = chain->subjects->len;
 
     if (!layout)
         return false;
@@ -60,6 +66,13 @@ static bool add_layout(struct chain *chain, const char *layout_name, uint64_t le
     }
     if (longest)
         g_ptr_array_add(chain->longest, longest);
+    /* One load then serves every length, which gives each far more placements, and shared ones. */
+    for (guint i = first; layout->hop == HOP_TAIL_CALL && i < chain->subjects->len; i++) {
+        struct subject *subject = chain->subjects->pdata[i];
+
+        subject->cut_from = subject->hops ? longest : NULL;
+        subject->loads_per_sample = subject->hops ? chain->loads : 1;
+    }
     return true;
 }
 
@@ -116,7 +129,7 @@ json_t *chain_run(uint64_t lengths, const char *const *names, const struct measu
     g_autoptr(GPtrArray) subjects = subjects_new();
     g_autoptr(GPtrArray) longest = g_ptr_array_new();
     g_autoptr(GPtrArray) packets = g_ptr_array_new_with_free_func(g_free);
-    struct chain chain = {result, subjects, longest};
+    struct chain chain = {result, subjects, longest, budget->rounds ? 1 : TAIL_LOADS};
 
     if (!subjects_add_baseline(subjects, result, "empty", error))
         return NULL;

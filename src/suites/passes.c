@@ -1,17 +1,19 @@
 #include "suites/passes.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "kernel/testrun.h"
 #include "suites/verify.h"
 
 enum {
-    CALL_NS = 25000, /* long enough to hide the system call, and short enough to miss most ticks */
+    CALL_NS = 12000, /* long enough to hide the system call, and short enough to miss most ticks */
     LEAST_REPEAT = 8,
     SWEEPS = 3, /* their median leaves out a call that an interrupt hit */
     FEW_PACKETS = 32,
     WARM_PACKETS = 256,
-    RUNS_KEPT = 1000, /* from each load */
+    BLOCK_PACKETS = 64, /* of a stream, between two looks at the core */
+    RUNS_KEPT = 1000,   /* from each load */
 };
 
 static const struct timed_packet *packet_at(const struct track *track, guint index)
@@ -30,7 +32,7 @@ void tracks_init(struct track *tracks, const GPtrArray *subjects, const GPtrArra
         tracks[i] = (struct track){
             subject,
             packets,
-            subject_is_foreign(subject) ? NULL : g_malloc(packets->len),
+            .expected = subject_is_foreign(subject) ? NULL : g_malloc(packets->len),
             .sums = g_new0(double, packets->len),
             .counts = g_new0(unsigned, packets->len),
             .runs = g_array_new(false, false, sizeof(double)),
@@ -48,6 +50,13 @@ void tracks_init(struct track *tracks, const GPtrArray *subjects, const GPtrArra
                 tracks[i].expected[at] = subject_expected(tracks[i].subject, matches);
         }
     }
+}
+
+void track_forget(struct track *track)
+{
+    memset(track->sums, 0, track->packets->len * sizeof(*track->sums));
+    memset(track->counts, 0, track->packets->len * sizeof(*track->counts));
+    g_array_set_size(track->runs, 0);
 }
 
 void track_clear(struct track *track)
@@ -132,9 +141,14 @@ bool passes_repeat(struct track *track, int fd, double means[2], GError **error)
         guint i = call % chosen->len, index = g_array_index(chosen, guint, i);
         struct testrun run = make_run(track, index, track->repeat);
 
-        if (!testrun_time(fd, &run, &times[i * sweeps + call / chosen->len], error) ||
-            !check_run(track, index, &run, error))
-            return false;
+        double since;
+
+        do {
+            since = quiet_wait(track->quiet);
+            if (!testrun_time(fd, &run, &times[i * sweeps + call / chosen->len], error) ||
+                !check_run(track, index, &run, error))
+                return false;
+        } while (!quiet_held(track->quiet, since));
     }
     for (guint i = 0; i < chosen->len; i++) {
         guint index = g_array_index(chosen, guint, i);
@@ -152,7 +166,7 @@ bool passes_repeat(struct track *track, int fd, double means[2], GError **error)
 }
 
 /* The mean, without the runs that an interrupt hit: those far beyond the 99th percentile. */
-static double quiet_mean(GArray *runs)
+static double clean_mean(GArray *runs)
 {
     enum {
         INTERRUPT_NS = 1000
@@ -166,27 +180,46 @@ static double quiet_mean(GArray *runs)
     return stats_mean_independent(times, count).value;
 }
 
+/* Runs the packets from `first` up to `end`, and again if the core was shared meanwhile. */
+static bool run_block(struct track *track, int fd, guint first, guint end, double *times,
+                      GError **error)
+{
+    double since;
+
+    do {
+        since = quiet_wait(track->quiet);
+        for (guint i = first; i < end; i++) {
+            struct testrun run = make_run(track, i, 1);
+
+            if (!testrun_call(fd, &run, error) || !check_run(track, i, &run, error))
+                return false;
+            times[i] = run.duration;
+        }
+    } while (!quiet_held(track->quiet, since));
+    return true;
+}
+
 bool passes_stream(struct track *track, int fd, double means[2], GError **error)
 {
     g_autoptr(GArray) others = g_array_new(false, false, sizeof(double));
     g_autoptr(GArray) whole = g_array_new(false, false, sizeof(double));
-    guint count = track->packets->len, warm = MIN(count, WARM_PACKETS);
+    guint count = track->packets->len;
+    g_autofree double *times = g_new0(double, count);
 
-    for (guint i = count - warm; i < 2 * count; i++) {
-        struct testrun run = make_run(track, i % count, 1);
-
-        if (!testrun_call(fd, &run, error) || !check_run(track, i % count, &run, error))
+    if (!run_block(track, fd, count - MIN(count, WARM_PACKETS), count, times, error))
+        return false;
+    for (guint first = 0; first < count; first += BLOCK_PACKETS) {
+        if (!run_block(track, fd, first, MIN(first + BLOCK_PACKETS, count), times, error))
             return false;
-        if (i >= count)
-            g_array_append_vals(packet_at(track, i - count)->whole ? whole : others,
-                                &(double){run.duration}, 1);
     }
+    for (guint i = 0; i < count; i++)
+        g_array_append_val(packet_at(track, i)->whole ? whole : others, times[i]);
     guint stride = whole->len / RUNS_KEPT + 1;
 
     for (guint i = track->loads % stride; i < whole->len; i += stride)
         g_array_append_val(track->runs, g_array_index(whole, double, i));
-    means[true] = quiet_mean(whole);
-    means[false] = quiet_mean(others);
+    means[true] = clean_mean(whole);
+    means[false] = clean_mean(others);
     return true;
 }
 
@@ -217,19 +250,13 @@ bool passes_count(struct track *track, int fd, const struct counters *counters,
     return true;
 }
 
-GArray *track_packet_means(const struct track *track, const struct track *empty)
+GArray *track_packet_means(const struct track *track, double harness)
 {
     GArray *means = g_array_new(false, false, sizeof(double));
-    double sum = 0, count = 0;
 
-    for (guint i = 0; i < empty->packets->len; i++) {
-        sum += empty->sums[i];
-        count += empty->counts[i];
-    }
     for (guint i = 0; i < track->packets->len; i++) {
         if (track->counts[i] && packet_at(track, i)->whole)
-            g_array_append_vals(means, &(double){track->sums[i] / track->counts[i] - sum / count},
-                                1);
+            g_array_append_vals(means, &(double){track->sums[i] / track->counts[i] - harness}, 1);
     }
     return means;
 }

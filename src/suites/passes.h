@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernel/counters.h"
+#include "measure/quiet.h"
 #include "suites/reservoir.h"
 #include "suites/subject.h"
 
@@ -10,6 +11,7 @@
 struct track {
     const struct subject *subject;
     const GPtrArray *packets;
+    struct quiet *quiet;
     uint8_t *expected;     /* each packet's verdict; NULL for a user's object */
     uint32_t fixed_repeat; /* 0: calibrate it */
     bool few;              /* repeat only a few of the packets, others on each load */
@@ -23,6 +25,7 @@ struct track {
 
 void tracks_init(struct track *tracks, const GPtrArray *subjects, const GPtrArray *packets,
                  const struct rules *rules);
+void track_forget(struct track *track);
 void track_clear(struct track *track);
 
 /* Runs each packet many times over. */
@@ -35,5 +38,5 @@ bool passes_stream(struct track *track, int fd, double means[2], GError **error)
 bool passes_count(struct track *track, int fd, const struct counters *counters,
                   double counts[COUNTERS], GError **error);
 
-/* Each whole-chain packet's mean over the loads, less the mean of `empty`. */
-GArray *track_packet_means(const struct track *track, const struct track *empty);
+/* Each whole-chain packet's mean over the loads, less `harness`. */
+GArray *track_packet_means(const struct track *track, double harness);

@@ -23,6 +23,10 @@ struct subject {
     unsigned hops;               /* that a packet makes if it passes the whole chain */
     const char *hop_finding;     /* "tail_call_ns" or "hop_ns"; NULL if `hops` is 0 */
     bool rewrites;               /* it changes the packet */
+
+    /* For the timer: */
+    unsigned loads_per_sample;      /* more than one where loads differ widely; 0 is 1 */
+    const struct subject *cut_from; /* an empty chain that is loaded, and cut to `hops` */
 };
 
 /* A GPtrArray that owns its subjects. */
