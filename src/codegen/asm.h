@@ -1,5 +1,5 @@
 /* An eBPF assembler for one function, with labels. It removes what the verifier would refuse as
- * unreachable, and relays forward jumps that are too long for 16 bits. */
+ * unreachable, and relays jumps that are too long for 16 bits. */
 #pragma once
 
 #include <glib.h>
@@ -23,10 +23,10 @@ enum reg {
 
 typedef uint32_t label_t;
 
-/* Forward jumps are relayed at half of this. Constant blinding triples a program's length, and
- * every jump must still fit. */
+/* A jump is relayed when it gets this long. Constant blinding triples a program's length, and the
+ * jump must still fit. */
 enum {
-    ASM_REACH = 10000
+    ASM_REACH = 9000
 };
 
 struct asm_link {
@@ -61,7 +61,7 @@ void asm_store(struct assembler *as, unsigned bytes, enum reg base, int16_t offs
 /* Loads a map, or the address of the object's constant data plus `offset`. */
 void asm_symbol(struct assembler *as, enum reg dst, uint32_t symbol, uint32_t offset);
 
-/* `op` is such as BPF_JMP32 | BPF_JEQ. A backward jump must stay within ASM_REACH / 2. */
+/* `op` is such as BPF_JMP32 | BPF_JEQ. */
 void asm_if_imm(struct assembler *as, uint8_t op, enum reg dst, uint32_t imm, label_t target);
 void asm_if_reg(struct assembler *as, uint8_t op, enum reg dst, enum reg src, label_t target);
 void asm_goto(struct assembler *as, label_t target);
@@ -76,8 +76,8 @@ void asm_return(struct assembler *as, uint32_t value);
 void asm_own(struct assembler *as, uint32_t rule);
 
 /* Sends what follows out of line (or back), so that the usual path takes no branch. Such code must
- * not run off its end. */
-void asm_cold(struct assembler *as, bool cold);
+ * not run off its end. Returns the setting before. */
+bool asm_cold(struct assembler *as, bool cold);
 
 /* Puts the out-of-line code gathered so far here, with a jump over it. asm_finish() puts the rest
  * at the end. */

@@ -32,6 +32,7 @@ struct test {
     const struct field *field;
     uint32_t low, high;
     bool negated;
+    bool popular; /* many rules make this very test */
 };
 
 /* The set that owns the fields: a GHashTable. */

@@ -5,6 +5,7 @@
 #include "codegen/lift.h"
 #include "codegen/lower.h"
 #include "codegen/scan.h"
+#include "codegen/test.h"
 #include "codegen/tree.h"
 
 struct gathered {
@@ -41,6 +42,7 @@ static void gather(struct gathered *all, GHashTable *fields, const struct rules 
         else
             g_array_append_val(all->whole, item);
     }
+    tests_mark_popular(all->tests);
     for (guint i = 0, next = 0; i < all->items->len; i++) {
         struct lead *item = &g_array_index(all->items, struct lead, i);
 
@@ -89,10 +91,9 @@ static void write_notes(const struct plan *plan, const struct tree *tree, const 
     }
 }
 
-static bool emit(struct object *object, const struct plan *plan, GError **error)
+static void emit_tree(struct object *object, struct assembler *as, const struct plan *plan,
+                      size_t count)
 {
-    size_t count = plan->rules ? rules_start(plan->rules, plan->rulesets) : 0;
-    g_autoptr(Assembler) as = asm_new();
     g_autoptr(GHashTable) fields = fields_new();
     g_autoptr(GArray) items = g_array_new(false, false, sizeof(struct lead));
     g_autoptr(GArray) tests = g_array_sized_new(false, false, sizeof(struct test), 1);
@@ -110,10 +111,28 @@ static bool emit(struct object *object, const struct plan *plan, GError **error)
     tree_emit(&tree, (struct lead *)items->data, items->len);
     emit_whole(&tree, plan->rules, whole);
     tree_end(&tree);
-    if (!scan_check_size(as, error))
-        return false;
     if (plan->notes)
         write_notes(plan, &tree, whole, count);
+}
+
+static bool emit(struct object *object, const struct plan *plan, GError **error)
+{
+    enum {
+        TREE_FROM = 7
+    }; /* with fewer rules the scan is faster */
+    size_t count = plan->rules ? rules_start(plan->rules, plan->rulesets) : 0;
+    g_autoptr(Assembler) as = asm_new();
+
+    if (count >= TREE_FROM) {
+        emit_tree(object, as, plan, count);
+    } else {
+        scan_emit(as, plan->rules, 0, count, NULL);
+        asm_return(as, XDP_PASS);
+        for (size_t i = 0; plan->notes && i < count; i++)
+            g_ptr_array_add(plan->notes, g_strdup("linear: so few rules need no index"));
+    }
+    if (!scan_check_size(as, error))
+        return false;
     object_define(object, layout_declare(object, 0, false), as);
     return true;
 }

@@ -20,10 +20,6 @@ static void load_unswapped(struct probe *probe, const struct field *load, unsign
 
         if (offset == REG_A)
             evaluate(probe, base, depth, missing);
-        if (probe->keeps_base && !probe->base && base->bits < READER_SMALL) {
-            asm_reg(probe->reader.as, BPF_ALU64 | BPF_MOV, REG_BASE, REG_A);
-            probe->base = base;
-        }
         reader_aim(&probe->reader, offset, base->bits, reach, base->id, missing);
     }
     reader_load(&probe->reader, REG_A, (struct access){base, load->value, load->size}, missing);
@@ -81,19 +77,31 @@ void probe_compare(struct assembler *as, const struct test *test, bool when, lab
     }
 }
 
+void probe_wire_field(struct probe *probe, const struct field *field, label_t missing)
+{
+    const struct field *load = field_masked_load(field);
+
+    load_unswapped(probe, load, 0, missing);
+    if (load != field)
+        asm_imm(probe->reader.as, BPF_ALU | BPF_AND, REG_A,
+                reader_wire_order(field->bits, load->size));
+}
+
+void probe_wire_compare(struct assembler *as, const struct test *test, bool when, label_t target)
+{
+    uint32_t value = reader_wire_order(test->low, field_masked_load(test->field)->size);
+
+    probe_compare(as, &(struct test){test->field, value, value, test->negated}, when, target);
+}
+
 void probe_test(struct probe *probe, const struct test *test, bool when, label_t target,
                 label_t missing)
 {
     struct assembler *as = probe->reader.as;
-    const struct field *load = field_masked_load(test->field);
 
-    if (load && test->low == test->high) {
-        uint32_t value = reader_wire_order(test->low, load->size);
-
-        load_unswapped(probe, load, 0, missing);
-        if (load != test->field)
-            asm_imm(as, BPF_ALU | BPF_AND, REG_A, reader_wire_order(test->field->bits, load->size));
-        probe_compare(as, &(struct test){load, value, value, test->negated}, when, target);
+    if (field_masked_load(test->field) && test->low == test->high) {
+        probe_wire_field(probe, test->field, missing);
+        probe_wire_compare(as, test, when, target);
         return;
     }
     probe_field(probe, test->field, missing);
@@ -101,4 +109,13 @@ void probe_test(struct probe *probe, const struct test *test, bool when, label_t
         probe_compare(as, test, when, target);
     else if (when)
         asm_goto(as, target);
+}
+
+void probe_keep_base(struct probe *probe, const struct field *base, label_t missing)
+{
+    if (probe->base || base->bits >= READER_SMALL)
+        return;
+    probe_field(probe, base, missing);
+    asm_reg(probe->reader.as, BPF_ALU64 | BPF_MOV, REG_BASE, REG_A);
+    probe->base = base;
 }

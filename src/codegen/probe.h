@@ -4,13 +4,11 @@
 #include "codegen/field.h"
 #include "codegen/reader.h"
 
-/* Holds the first computed offset on a path, such as the IP header's length, where that is asked.
- */
+/* Holds a computed offset, such as the IP header's length, in the `indexed` layout. */
 #define REG_BASE R7
 
 struct probe {
     struct reader reader;
-    bool keeps_base;
     const struct field *base; /* what REG_BASE holds */
 };
 
@@ -27,3 +25,10 @@ void probe_test(struct probe *probe, const struct test *test, bool when, label_t
 
 /* The same for a field that is in REG_A already, which keeps its value. */
 void probe_compare(struct assembler *as, const struct test *test, bool when, label_t target);
+
+/* The same two steps without the byte swap, for a masked load that is compared for equality. */
+void probe_wire_field(struct probe *probe, const struct field *field, label_t missing);
+void probe_wire_compare(struct assembler *as, const struct test *test, bool when, label_t target);
+
+/* Puts a small computed offset in REG_BASE, if that is free. */
+void probe_keep_base(struct probe *probe, const struct field *base, label_t missing);

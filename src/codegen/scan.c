@@ -6,20 +6,15 @@
 
 #include "codegen/lift.h"
 #include "codegen/lower.h"
-#include "codegen/probe.h"
+#include "codegen/slots.h"
 #include "codegen/test.h"
 
 enum {
     BLOCK_RULES = 512, /* rules that share the stack slots */
     FENCE_RULES = 32,
     MOST_GATES = 32,
-    LONGEST_GATED = 200, /* classic instructions: a longer rule could not jump back in line */
-    FLUSH_AT = ASM_REACH / 3,
-};
-
-struct use {
-    unsigned gates;
-    int slot; /* -1 until it is loaded, and if there was no room */
+    LONGEST_GATED = 400, /* classic instructions */
+    FLUSH_AT = ASM_REACH * 3 / 4 /* so that no gate needs a relay */,
 };
 
 struct block {
@@ -28,20 +23,7 @@ struct block {
     size_t first, count;
     GArray *gates;               /* struct test */
     guint ends[BLOCK_RULES + 1]; /* rule n has the gates from ends[n] to ends[n + 1] */
-    GHashTable *uses;            /* a field's struct use */
-    unsigned slots;
 };
-
-static struct use *find_use(struct block *block, const struct field *field)
-{
-    struct use *use = g_hash_table_lookup(block->uses, field);
-
-    if (!use) {
-        use = g_memdup2(&(struct use){0, -1}, sizeof(*use));
-        g_hash_table_insert(block->uses, (void *)field, use);
-    }
-    return use;
-}
 
 static bool has_gate(const GArray *gates, guint from, const struct clause *clause)
 {
@@ -94,46 +76,9 @@ static void plan_block(struct block *block, GHashTable *fields)
             choose_gates(block->gates, clauses);
         block->ends[i + 1] = block->gates->len;
     }
-    for (guint i = 0; i < block->gates->len; i++)
-        find_use(block, g_array_index(block->gates, struct test, i).field)->gates++;
 }
 
-/* A field without a value reads as 0. At worst that opens a gate for nothing. */
-static void keep_field(struct block *block, const struct field *field)
-{
-    struct use *use = find_use(block, field);
-    struct assembler *as = block->as;
-
-    if (use->gates < 2 || use->slot >= 0 || block->slots == READER_FIELD_SLOTS)
-        return;
-    label_t missing = asm_label(as), store = asm_label(as);
-
-    use->slot = (int)block->slots++;
-    probe_field(&(struct probe){{as}}, field, missing);
-    asm_place(as, store);
-    asm_store(as, 4, R10, reader_field_slot(use->slot), REG_A);
-    asm_cold(as, true);
-    asm_place(as, missing);
-    asm_imm(as, BPF_ALU | BPF_MOV, REG_A, 0);
-    asm_goto(as, store);
-    asm_cold(as, false);
-}
-
-static void emit_gate(struct block *block, const struct test *gate, label_t open)
-{
-    const struct use *use = find_use(block, gate->field);
-    label_t shut = asm_label(block->as);
-
-    if (use->slot >= 0) {
-        asm_load(block->as, 4, REG_A, R10, reader_field_slot(use->slot));
-        probe_compare(block->as, gate, true, open);
-    } else {
-        probe_test(&(struct probe){{block->as}}, gate, true, open, shut);
-    }
-    asm_place(block->as, shut);
-}
-
-static void emit_rule(struct block *block, size_t number)
+static void emit_rule(const struct block *block, struct slots *slots, size_t number)
 {
     struct assembler *as = block->as;
     size_t rule = block->first + number;
@@ -143,9 +88,9 @@ static void emit_rule(struct block *block, size_t number)
 
     asm_own(as, rule);
     for (guint i = from; i < to; i++)
-        keep_field(block, g_array_index(block->gates, struct test, i).field);
+        slots_prepare(slots, &g_array_index(block->gates, struct test, i));
     for (guint i = from; i < to; i++)
-        emit_gate(block, &g_array_index(block->gates, struct test, i), whole);
+        slots_test(slots, &g_array_index(block->gates, struct test, i), whole);
     asm_cold(as, from < to);
     asm_place(as, whole);
     rules_code(block->rules, rule, &code);
@@ -159,18 +104,20 @@ static void emit_rule(struct block *block, size_t number)
 static void emit_block(struct assembler *as, const struct rules *rules, size_t first, size_t count)
 {
     g_autoptr(GHashTable) fields = fields_new();
-    g_autoptr(GHashTable) uses = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+
     g_autoptr(GArray) gates = g_array_new(false, false, sizeof(struct test));
-    struct block block = {as, rules, first, count, gates, .uses = uses};
+    struct block block = {as, rules, first, count, gates};
     label_t after = asm_label(as);
 
     plan_block(&block, fields);
     if (count >= FENCE_RULES)
         scan_fence(as, after);
+    g_auto(Slots) slots = slots_new(as, gates);
+
     for (size_t i = 0; i < count; i++) {
         if (asm_unflushed(as) > FLUSH_AT)
             asm_flush_cold(as);
-        emit_rule(&block, i);
+        emit_rule(&block, &slots, i);
     }
     asm_place(as, after);
 }

@@ -33,8 +33,8 @@ static struct shape try_shift(const GArray *spans, unsigned width, unsigned shif
                               (hashed ? ldexp((double)cells, -(int)bits) : 0)};
 }
 
-void sieve_emit(struct object *object, struct assembler *as, const GArray *spans, uint32_t most,
-                label_t miss)
+bool sieve_emit(struct object *object, struct assembler *as, const GArray *spans, uint32_t most,
+                label_t maybe)
 {
     unsigned width = g_bit_storage(most);
     struct shape best = {.passed = 0.5};
@@ -47,7 +47,7 @@ void sieve_emit(struct object *object, struct assembler *as, const GArray *spans
             best = shape;
     }
     if (!best.bits)
-        return;
+        return false;
     uint32_t size = 1U << best.bits;
     g_autofree uint8_t *marks = g_malloc0(size);
 
@@ -69,5 +69,6 @@ void sieve_emit(struct object *object, struct assembler *as, const GArray *spans
     asm_symbol(as, R6, OBJECT_DATA, object_add_data(object, marks, size));
     asm_reg(as, BPF_ALU64 | BPF_ADD, R6, R5);
     asm_load(as, 1, R5, R6, 0);
-    asm_if_imm(as, BPF_JMP | BPF_JEQ, R5, 0, miss);
+    asm_if_imm(as, BPF_JMP | BPF_JNE, R5, 0, maybe);
+    return true;
 }

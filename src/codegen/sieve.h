@@ -7,7 +7,8 @@ struct span {
     uint32_t low, high;
 };
 
-/* Goes to `miss` only if the key in R4, at most `most`, is in none of `spans`. It emits nothing if
- * it would seldom go there. Overwrites R5 and R6. */
-void sieve_emit(struct object *object, struct assembler *as, const GArray *spans, uint32_t most,
-                label_t miss);
+/* Falls through only if the key in R4, at most `most`, is in none of `spans`, and else goes to
+ * `maybe`. If it would seldom fall through, it emits nothing and gives false. Overwrites R5 and R6.
+ */
+bool sieve_emit(struct object *object, struct assembler *as, const GArray *spans, uint32_t most,
+                label_t maybe);

@@ -1,11 +1,12 @@
 #include "codegen/split.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "codegen/test.h"
 
 enum {
-    FIELDS_TRIED = 4,
+    FIELDS_TRIED = 6,
     SHAPES_TRIED = 8,
     TABLE_FROM = 32,        /* items with one test left */
     DEEP_TABLE_FROM = 1024, /* items with several: below this, code is faster and small enough */
@@ -14,6 +15,7 @@ enum {
 /* One item's test on the field in question. */
 struct member {
     uint32_t low, high, item;
+    float worth;
 };
 
 struct tally {
@@ -32,10 +34,17 @@ static struct test *find_test(const struct lead *item, const struct field *field
     return NULL;
 }
 
-/* A test is worth more the fewer packets it lets on to the next. */
-static double worth(const struct test *test)
+/* An item is best found by its rarest test: then few packets get as far as its others. Tests of the
+ * protocol come before that, since they spare a packet the switches of other protocols. */
+static double worth(const struct lead *item, const struct test *test)
 {
-    return 1 - 0.6 * test_chance(test);
+    double rarest = 1;
+
+    if (test_is_protocol(test) || item->count == 1)
+        return 1;
+    for (uint32_t i = 0; i < item->count; i++)
+        rarest = fmin(rarest, test_chance(&item->tests[i]));
+    return test_chance(test) <= fmax(2 * rarest, 0.005) ? 0.7 : 0;
 }
 
 static int compare_tallies(const void *one, const void *other)
@@ -66,7 +75,7 @@ static GArray *rank_fields(const struct lead *items, size_t count)
                 place = g_array_append_vals(tallies, &(struct tally){test->field}, 1)->len;
                 g_hash_table_insert(places, (void *)test->field, GUINT_TO_POINTER(place));
             }
-            g_array_index(tallies, struct tally, place - 1).score += worth(test);
+            g_array_index(tallies, struct tally, place - 1).score += worth(&items[i], test);
         }
     }
     g_array_sort(tallies, compare_tallies);
@@ -101,9 +110,9 @@ static guint count_below(const struct member *members, guint count, uint32_t low
 }
 
 /* The items of most worth whose ranges on the field are equal or disjoint, in descending order.
- * This is weighted interval scheduling. */
+ * This is weighted interval scheduling. With `whole`, tests of no worth count too. */
 static GArray *find_layer(const struct lead *items, size_t count, const struct field *field,
-                          double *score)
+                          bool whole, double *score)
 {
     g_autoptr(GArray) all = g_array_new(false, false, sizeof(struct member));
     GArray *layer = g_array_new(false, false, sizeof(struct member));
@@ -111,8 +120,11 @@ static GArray *find_layer(const struct lead *items, size_t count, const struct f
     for (size_t i = 0; i < count; i++) {
         const struct test *test = find_test(&items[i], field);
 
-        if (test)
-            g_array_append_vals(all, &(struct member){test->low, test->high, i}, 1);
+        float gain = test ? (float)worth(&items[i], test) : 0;
+
+        if (gain > 0 || (test && whole))
+            g_array_append_vals(all, &(struct member){test->low, test->high, i, fmaxf(gain, 0.1F)},
+                                1);
     }
     g_array_sort(all, compare_members);
 
@@ -120,16 +132,15 @@ static GArray *find_layer(const struct lead *items, size_t count, const struct f
     g_autofree double *best = g_new0(double, all->len + 1);
     g_autofree guint *starts = g_new(guint, all->len + 1); /* of the run of equal ranges */
 
+    double run = 0;
+
     for (guint i = 0; i < all->len; i++) {
         bool same =
             i && members[i].low == members[i - 1].low && members[i].high == members[i - 1].high;
 
         starts[i] = same ? starts[i - 1] : i;
-        double with =
-            best[count_below(members, i, members[i].low)] +
-            (i + 1 - starts[i]) * worth(&(struct test){field, members[i].low, members[i].high});
-
-        best[i + 1] = MAX(best[i], with);
+        run = (same ? run : 0) + members[i].worth;
+        best[i + 1] = fmax(best[i], best[count_below(members, i, members[i].low)] + run);
     }
     for (guint end = all->len; end > 0;) {
         if (best[end] == best[end - 1]) {
@@ -286,12 +297,31 @@ static struct split make_table(struct lead *items, size_t count, const struct fi
     return split;
 }
 
+/* The field of a test that every item makes, or NULL. */
+static const struct field *find_shared(const struct lead *items, size_t count)
+{
+    for (uint32_t j = 0; j < items[0].count; j++) {
+        const struct test *model = &items[0].tests[j], *test = model;
+
+        for (size_t i = 0; test && i < count; i++) {
+            test = find_test(&items[i], model->field);
+            test = test && test->low == model->low && test->high == model->high ? test : NULL;
+        }
+        if (test)
+            return model->field;
+    }
+    return NULL;
+}
+
 struct split split_choose(struct lead *items, size_t count)
 {
-    g_autoptr(GArray) tallies = rank_fields(items, count);
-    g_autoptr(GArray) best = NULL;
-    const struct field *field = NULL;
+    const struct field *field = find_shared(items, count);
     double highest = 0;
+    g_autoptr(GArray) best = field ? find_layer(items, count, field, true, &highest) : NULL;
+
+    if (best)
+        return make_switch(items, count, field, best);
+    g_autoptr(GArray) tallies = rank_fields(items, count);
 
     if (tallies->len && count >= TABLE_FROM) {
         struct split table =
@@ -303,7 +333,7 @@ struct split split_choose(struct lead *items, size_t count)
     for (guint i = 0; i < MIN(tallies->len, FIELDS_TRIED); i++) {
         const struct field *candidate = g_array_index(tallies, struct tally, i).field;
         double score;
-        g_autoptr(GArray) layer = find_layer(items, count, candidate, &score);
+        g_autoptr(GArray) layer = find_layer(items, count, candidate, false, &score);
 
         if (layer->len >= 2 && score > highest) {
             g_clear_pointer(&best, g_array_unref);
@@ -311,8 +341,6 @@ struct split split_choose(struct lead *items, size_t count)
             field = candidate;
             highest = score;
         }
-        if (best && best->len == count)
-            break;
     }
     return best ? make_switch(items, count, field, best) : (struct split){0};
 }

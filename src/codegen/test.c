@@ -115,6 +115,72 @@ double test_chance(const struct test *test)
     if (test->low == test->high)
         share = exp2(-__builtin_popcount(test->field->bits));
     /* Real values cluster, so a narrow test passes more often than its width says. */
-    share = fmax(pow(share, 0.75), least_chance(test));
+    share = fmax(fmax(pow(share, 0.75), least_chance(test)), test->popular ? 0.15 : 0);
     return test->negated ? fmax(1 - share, 0.5) : share;
+}
+
+bool test_is_protocol(const struct test *test)
+{
+    enum {
+        TYPE = 12,
+        NEXT_HEADER = 20,
+        PROTOCOL = 23,
+        VLAN = 4,
+        FRAGMENT_OFFSET = 0x1fff
+    };
+    const struct field *load = field_masked_load(test->field);
+
+    if (!load || load->left)
+        return false;
+    if (load != test->field)
+        return test->field->bits == FRAGMENT_OFFSET;
+    if (load->size == 2)
+        return load->value == TYPE || (load->value == TYPE + VLAN && test->low >= 0x800);
+    return load->size == 1 && test->low == test->high &&
+           (load->value == NEXT_HEADER || load->value == PROTOCOL ||
+            load->value == PROTOCOL + VLAN);
+}
+
+static guint hash_test(const void *data)
+{
+    const struct test *test = data;
+
+    return (test->field->id * 31 + test->low) * 31 + test->high;
+}
+
+static gboolean equal_tests(const void *one, const void *other)
+{
+    const struct test *a = one, *b = other;
+
+    return a->field == b->field && a->low == b->low && a->high == b->high;
+}
+
+static guint count_of(GHashTable *counts, const void *key)
+{
+    return GPOINTER_TO_UINT(g_hash_table_lookup(counts, key));
+}
+
+void tests_mark_popular(GArray *tests)
+{
+    enum {
+        SAMPLE = 50000,
+        FEWEST = 3,
+        RAREST = 100
+    };
+    g_autoptr(GHashTable) by_test = g_hash_table_new(hash_test, equal_tests);
+    g_autoptr(GHashTable) by_field = g_hash_table_new(NULL, NULL);
+
+    for (guint i = 0; i < MIN(tests->len, SAMPLE); i++) {
+        struct test *test = &g_array_index(tests, struct test, i);
+
+        g_hash_table_insert(by_test, test, GUINT_TO_POINTER(count_of(by_test, test) + 1));
+        g_hash_table_insert(by_field, (void *)test->field,
+                            GUINT_TO_POINTER(count_of(by_field, test->field) + 1));
+    }
+    for (guint i = 0; i < tests->len; i++) {
+        struct test *test = &g_array_index(tests, struct test, i);
+        guint count = count_of(by_test, test);
+
+        test->popular = count >= FEWEST && count * RAREST >= count_of(by_field, test->field);
+    }
 }

@@ -18,3 +18,10 @@ bool test_implies(const struct test *test, const struct test *other);
 
 /* A guess at the share of packets that pass. It steers only speed, never a verdict. */
 double test_chance(const struct test *test);
+
+/* Whether it asks for a protocol, or for a first fragment. That too steers only speed. */
+bool test_is_protocol(const struct test *test);
+
+/* Sets `popular` in an array of struct test. What many rules name, such as a well-known port, is
+ * likely in the traffic too. */
+void tests_mark_popular(GArray *tests);

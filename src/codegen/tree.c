@@ -10,8 +10,9 @@
 #include "codegen/sieve.h"
 #include "codegen/test.h"
 
-#define REG_ZERO R8 /* added to a rank, it hides the rank from the verifier, so that paths merge   \
-                     */
+#define REG_ZERO                                                                                   \
+    R8 /* added to a rank, it hides the rank from the verifier, so that paths merge                \
+        */
 #define REG_BEST R9
 
 enum {
@@ -81,6 +82,48 @@ static int compare_chances(const void *one, const void *other)
                         (int)((const struct test *)other)->field->id;
 }
 
+/* Goes on at `inside`, out of line. What falls through to here goes to `done`. */
+static void enter(const struct tree *tree, label_t inside, label_t done)
+{
+    if (asm_cold(tree->as, true))
+        asm_goto(tree->as, done);
+    asm_place(tree->as, inside);
+}
+
+static void leave(const struct tree *tree, bool cold, label_t done)
+{
+    asm_goto(tree->as, done);
+    asm_cold(tree->as, cold);
+}
+
+static bool in_line(const struct tree *tree)
+{
+    bool cold = asm_cold(tree->as, true);
+
+    asm_cold(tree->as, cold);
+    return !cold;
+}
+
+/* The rarest test first. Only that stands in line. */
+static void emit_item(const struct tree *tree, struct probe probe, struct lead *item)
+{
+    label_t rest = asm_label(tree->as), next = asm_label(tree->as);
+    bool gated = in_line(tree);
+
+    asm_own(tree->as, item->rule);
+    qsort(item->tests, item->count, sizeof(struct test), compare_chances);
+    if (gated) {
+        probe_test(&probe, &item->tests[0], true, rest, next);
+        enter(tree, rest, next);
+    }
+    for (uint32_t i = gated; i < item->count; i++)
+        probe_test(&probe, &item->tests[i], false, next, next);
+    tree_match(tree, item->rank);
+    leave(tree, !gated, next);
+    asm_own(tree->as, ASM_NO_RULE);
+    asm_place(tree->as, next);
+}
+
 static void emit_in_turn(const struct tree *tree, struct probe probe, struct lead *items,
                          size_t count)
 {
@@ -89,21 +132,10 @@ static void emit_in_turn(const struct tree *tree, struct probe probe, struct lea
 
         if (count > FENCE_ITEMS)
             scan_fence(tree->as, after);
-        for (struct lead *item = items + first; item < items + MIN(count, first + FENCE_ITEMS);
-             item++) {
-            struct probe own = probe;
-            label_t next = asm_label(tree->as);
-
-            if (count > 1)
-                probe_forget(&own);
-            asm_own(tree->as, item->rule);
-            qsort(item->tests, item->count, sizeof(struct test), compare_chances);
-            for (uint32_t i = 0; i < item->count; i++)
-                probe_test(&own, &item->tests[i], false, next, next);
-            tree_match(tree, item->rank);
-            asm_own(tree->as, ASM_NO_RULE);
-            asm_place(tree->as, next);
-        }
+        if (count > 1)
+            probe_forget(&probe);
+        for (size_t i = first; i < MIN(count, first + FENCE_ITEMS); i++)
+            emit_item(tree, probe, &items[i]);
         asm_place(tree->as, after);
     }
 }
@@ -123,7 +155,7 @@ static void emit_branches(const struct tree *tree, const struct probe *probe,
 {
     struct assembler *as = tree->as;
 
-    if (count > CHAIN_UP_TO) {
+    if (count > (test_is_protocol(&branches->test) ? SIEVE_FROM : CHAIN_UP_TO)) {
         label_t upper = asm_label(as);
 
         asm_if_imm(as, BPF_JMP32 | BPF_JGE, REG_A, branches[count / 2].test.low, upper);
@@ -144,7 +176,7 @@ static void emit_branches(const struct tree *tree, const struct probe *probe,
     }
 }
 
-static void emit_sieve(const struct tree *tree, const struct split *split, label_t miss)
+static bool emit_sieve(const struct tree *tree, const struct split *split, label_t maybe)
 {
     g_autoptr(GArray) spans = g_array_new(false, false, sizeof(struct span));
 
@@ -159,8 +191,8 @@ static void emit_sieve(const struct tree *tree, const struct split *split, label
         g_array_append_vals(
             spans, &(struct span){row->keys[0], row->depth > 1 ? row->keys[0] : row->last}, 1);
     }
-    if (spans->len >= SIEVE_FROM)
-        sieve_emit(tree->object, tree->as, spans, split->fields[0]->bits, miss);
+    return spans->len >= SIEVE_FROM &&
+           sieve_emit(tree->object, tree->as, spans, split->fields[0]->bits, maybe);
 }
 
 struct later_keys {
@@ -220,33 +252,83 @@ static size_t settle(const struct tree *tree, struct lead *items, size_t count)
     return kept;
 }
 
+static bool is_rare(const GArray *branches)
+{
+    double chance = 0;
+
+    for (guint i = 0; i < branches->len; i++)
+        chance += test_chance(&g_array_index(branches, struct branch, i).test);
+    return chance < 0.35 && branches->len < SIEVE_FROM;
+}
+
+/* What few packets reach goes out of line, so that the usual path is short and straight. */
+static void emit_split(const struct tree *tree, struct probe probe, const struct split *split)
+{
+    label_t maybe = asm_label(tree->as), done = asm_label(tree->as);
+    GArray *branches = split->branches;
+
+    probe_field(&probe, split->fields[0], done);
+    bool sieved = emit_sieve(tree, split, maybe), cold = !in_line(tree);
+    bool gated = !sieved && !cold && branches && is_rare(branches);
+
+    for (guint i = 0; gated && i < branches->len; i++)
+        probe_compare(tree->as, &g_array_index(branches, struct branch, i).test, true, maybe);
+    if (sieved || gated)
+        enter(tree, maybe, done);
+    if (branches)
+        emit_branches(tree, &probe, (struct branch *)branches->data, branches->len, done);
+    else
+        emit_table(tree, &probe, split, done);
+    leave(tree, cold, done);
+    asm_place(tree->as, done);
+}
+
+/* The computed offset that every item loads from, or NULL. Without it, none can match. */
+static const struct field *common_base(const struct lead *items, size_t count)
+{
+    const struct field *base = NULL;
+
+    for (size_t i = 0; i < count; i++) {
+        const struct field *found = NULL;
+
+        for (uint32_t j = 0; j < items[i].count && !found; j++) {
+            const struct field *load = field_masked_load(items[i].tests[j].field);
+
+            if (load && load->left && (base ? load->left == base : load->left->bits < READER_SMALL))
+                found = load->left;
+        }
+        if (!found)
+            return NULL;
+        base = found;
+    }
+    return base;
+}
+
 static void emit_node(const struct tree *tree, struct probe probe, struct lead *items, size_t count)
 {
+    label_t end = asm_label(tree->as);
+
     count = settle(tree, items, count);
+    const struct field *base = count > 1 ? common_base(items, count) : NULL;
+
+    if (base)
+        probe_keep_base(&probe, base, end);
     for (int switches = 0; count > 1 && switches < MOST_SWITCHES; switches++) {
         g_auto(Split) split = split_choose(items, count);
-        label_t done = asm_label(tree->as);
-        struct probe own = probe;
 
         if (!split.taken)
             break;
         note_finders(tree, &split, items);
-        probe_field(&own, split.fields[0], done);
-        emit_sieve(tree, &split, done);
-        if (split.rows)
-            emit_table(tree, &own, &split, done);
-        else
-            emit_branches(tree, &own, (struct branch *)split.branches->data, split.branches->len,
-                          done);
-        asm_place(tree->as, done);
+        emit_split(tree, probe, &split);
         probe_forget(&probe);
         items += split.taken;
         count -= split.taken;
     }
     emit_in_turn(tree, probe, items, count);
+    asm_place(tree->as, end);
 }
 
 void tree_emit(const struct tree *tree, struct lead *items, size_t count)
 {
-    emit_node(tree, (struct probe){{tree->as}, .keeps_base = true}, items, count);
+    emit_node(tree, (struct probe){{tree->as}}, items, count);
 }

@@ -11,9 +11,9 @@ enum {
     LEAST_REPEAT = 8,
     SWEEPS = 3, /* their median leaves out a call that an interrupt hit */
     FEW_PACKETS = 32,
-    WARM_PACKETS = 256,
-    BLOCK_PACKETS = 64, /* of a stream, between two looks at the core */
-    RUNS_KEPT = 1000,   /* from each load */
+    WARM_PACKETS = 4096, /* a fresh load has its code and tables in no cache */
+    BLOCK_PACKETS = 64,  /* of a stream, between two looks at the core */
+    RUNS_KEPT = 1000,    /* from each load */
 };
 
 static const struct timed_packet *packet_at(const struct track *track, guint index)
@@ -206,8 +206,13 @@ bool passes_stream(struct track *track, int fd, double means[2], GError **error)
     guint count = track->packets->len;
     g_autofree double *times = g_new0(double, count);
 
-    if (!run_block(track, fd, count - MIN(count, WARM_PACKETS), count, times, error))
-        return false;
+    /* Backwards, so that the predictor learns nothing of their order. */
+    for (guint i = MIN(count, WARM_PACKETS); i-- > 0;) {
+        struct testrun run = make_run(track, i, 1);
+
+        if (!testrun_call(fd, &run, error))
+            return false;
+    }
     for (guint first = 0; first < count; first += BLOCK_PACKETS) {
         if (!run_block(track, fd, first, MIN(first + BLOCK_PACKETS, count), times, error))
             return false;
