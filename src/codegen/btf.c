@@ -57,57 +57,72 @@ static void describe_maps(const struct types *types, const struct object *object
     }
 }
 
-/* Appends one section's block of .BTF.ext: its name, a count, and an offset and type for each. */
+/* Appends one section's block to both lists of .BTF.ext: its name, a count, and a record for each
+ * function. libbpf warns of a function that has no source line, so each gets its name as one. */
 static void describe_code(const struct types *types, const struct object *object,
-                          enum symbol_kind kind, const struct extent *extents, GArray *words)
+                          enum symbol_kind kind, const struct extent *extents, GArray *functions,
+                          GArray *lines)
 {
-    guint start = words->len;
-    const uint32_t head[] = {btf__add_str(types->btf, object_section(object, kind)), 0};
+    enum {
+        FIRST_LINE = 1 << 10
+    };
+    uint32_t head[] = {btf__add_str(types->btf, object_section(object, kind)), 0};
 
-    g_array_append_vals(words, head, 2);
+    for (guint i = 0; i < object->symbols->len; i++)
+        head[1] += object_symbol(object, i)->kind == kind;
+    if (!head[1])
+        return;
+    g_array_append_vals(functions, head, G_N_ELEMENTS(head));
+    g_array_append_vals(lines, head, G_N_ELEMENTS(head));
     for (guint i = 0; i < object->symbols->len; i++) {
+        const char *name = object_symbol(object, i)->name;
+
         if (object_symbol(object, i)->kind != kind)
             continue;
-        const uint32_t record[] = {
+        const uint32_t function[] = {
             extents[i].offset,
-            btf__add_func(types->btf, object_symbol(object, i)->name,
+            btf__add_func(types->btf, name,
                           kind == SYMBOL_PROGRAM ? BTF_FUNC_GLOBAL : BTF_FUNC_STATIC,
                           types->prototype)};
+        const uint32_t line[] = {extents[i].offset, btf__add_str(types->btf, "dropbench"),
+                                 btf__add_str(types->btf, name), FIRST_LINE};
 
-        g_array_append_vals(words, record, 2);
-        g_array_index(words, uint32_t, start + 1)++;
+        g_array_append_vals(functions, function, G_N_ELEMENTS(function));
+        g_array_append_vals(lines, line, G_N_ELEMENTS(line));
     }
-    if (words->len == start + 2)
-        g_array_set_size(words, start);
 }
 
 void object_describe(const struct object *object, const struct extent *extents, GByteArray *raw,
-                     GByteArray *functions)
+                     GByteArray *extra)
 {
     struct btf *btf = btf__new_empty();
     /* The kernel knows a context by its name alone. */
     int context = btf__add_ptr(
         btf, btf__add_struct(btf, object->hook == HOOK_XDP ? "xdp_md" : "__sk_buff", 0));
     struct types types = {btf, btf__add_int(btf, "int", 4, BTF_INT_SIGNED)};
-    g_autoptr(GArray) words = g_array_new(false, false, sizeof(uint32_t));
-    uint32_t size = sizeof(struct bpf_func_info);
+    g_autoptr(GArray) functions = g_array_new(false, false, sizeof(uint32_t));
+    g_autoptr(GArray) lines = g_array_new(false, false, sizeof(uint32_t));
+    uint32_t size;
 
     types.prototype = btf__add_func_proto(btf, types.integer);
     btf__add_func_param(btf, "ctx", context);
     describe_maps(&types, object, extents);
-    g_array_append_val(words, size);
-    describe_code(&types, object, SYMBOL_PROGRAM, extents, words);
-    describe_code(&types, object, SYMBOL_FUNCTION, extents, words);
+    g_array_append_vals(functions, &(uint32_t){sizeof(struct bpf_func_info)}, 1);
+    g_array_append_vals(lines, &(uint32_t){sizeof(struct bpf_line_info)}, 1);
+    describe_code(&types, object, SYMBOL_PROGRAM, extents, functions, lines);
+    describe_code(&types, object, SYMBOL_FUNCTION, extents, functions, lines);
 
     const struct {
         uint16_t magic;
         uint8_t version, flags;
         uint32_t header_size, functions_offset, functions_size, lines_offset, lines_size;
-    } header = {BTF_MAGIC, BTF_VERSION, 0, sizeof(header), 0, 4 * words->len, 4 * words->len, 0};
+    } header = {BTF_MAGIC,          BTF_VERSION,   0, sizeof(header), 0, 4 * functions->len,
+                4 * functions->len, 4 * lines->len};
     const void *bytes = btf__raw_data(btf, &size);
 
     g_byte_array_append(raw, bytes, size);
-    g_byte_array_append(functions, (const uint8_t *)&header, sizeof(header));
-    g_byte_array_append(functions, (const uint8_t *)words->data, header.functions_size);
+    g_byte_array_append(extra, (const uint8_t *)&header, sizeof(header));
+    g_byte_array_append(extra, (const uint8_t *)functions->data, header.functions_size);
+    g_byte_array_append(extra, (const uint8_t *)lines->data, header.lines_size);
     btf__free(btf);
 }

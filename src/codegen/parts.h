@@ -43,4 +43,4 @@ const char *object_section(const struct object *object, enum symbol_kind kind);
 
 /* Fills the .BTF and .BTF.ext sections. */
 void object_describe(const struct object *object, const struct extent *extents, GByteArray *raw,
-                     GByteArray *functions);
+                     GByteArray *extra);

@@ -55,7 +55,8 @@ for object in *.o; do
     echo "$object $(verdict last.bin id "$id") $(verdict none.bin id "$id")"
 done
 END
-unshare -mn bash -eu load.sh >verdicts.txt
+unshare -mn bash -eu load.sh >verdicts.txt 2>said.txt || fail "$(cat said.txt)"
+[ ! -s said.txt ] || fail "a loader complained: $(head -3 said.txt)"
 [ "$(grep -c ' 1 2$' verdicts.txt)" = 7 ] || fail "wanted DROP and PASS of all seven: $(cat verdicts.txt)"
 
 # The verifier removes no rule as dead code.
