@@ -26,7 +26,7 @@ endif()
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET
-                  glib-2.0>=2.74 gio-2.0 jansson libbpf>=1.1 libelf libxdp libpcap gsl zlib)
+                  glib-2.0>=2.74 gio-2.0 jansson libbpf>=1.1 libxdp libpcap gsl zlib)
 
 include(cmake/assets.cmake)
 

@@ -5,7 +5,7 @@
 #include "base/log.h"
 #include "cli/command.h"
 
-extern const struct command __attribute__((weak)) command_gen, command_check, command_bench1, command_bench2,
+extern const struct command command_gen, command_check, command_bench1, command_bench2,
     command_chain, command_egress, command_matrix, command_compare, command_report, command_doctor;
 
 static const struct command *const commands[] = {
@@ -29,7 +29,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
     if (key != ARGP_KEY_ARG)
         return ARGP_ERR_UNKNOWN;
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
-        if (commands[i] && strcmp(commands[i]->name, arg) == 0)
+        if (strcmp(commands[i]->name, arg) == 0)
             *choice = (struct choice){commands[i], state->next - 1};
     }
     if (!choice->command)
@@ -51,10 +51,9 @@ static struct choice choose(int argc, char **argv)
     struct choice choice = {0};
 
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-        if (commands[i])
-        options[i + 1] = (struct argp_option){commands[i]->name, 0, NULL,
-                                              OPTION_DOC | OPTION_NO_USAGE, commands[i]->summary,
-                                              (int)i + 2};
+        options[i + 1] = (struct argp_option){
+            commands[i]->name,    0,         NULL, OPTION_DOC | OPTION_NO_USAGE,
+            commands[i]->summary, (int)i + 2};
     argp_parse(&argp, argc, argv, ARGP_IN_ORDER, NULL, &choice);
     return choice;
 }

@@ -3,6 +3,5 @@
 
 #include "codegen/object.h"
 
-/* An object whose program `filter` drops packets to any of the ranges (struct address_range, of
- * either family) and passes the rest. Its tables are inside it. */
-GBytes *denylist_indexed(enum hook hook, const GArray *ranges);
+/* As egress_build() gives it. The tables are inside the object. */
+GBytes *denylist_indexed(enum hook hook, const GArray *list);

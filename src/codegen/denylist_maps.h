@@ -13,6 +13,3 @@ struct denylist_map {
  * whose keys the caller frees. With an empty list the program only returns. */
 GBytes *denylist_lpm(enum hook hook, const GArray *list, GArray *maps);  /* a trie per family */
 GBytes *denylist_hash(enum hook hook, const GArray *list, GArray *maps); /* a table per length */
-
-/* What a filter returns at a tc or cgroup hook. */
-uint32_t denylist_maps_verdict(enum hook hook, bool drop);

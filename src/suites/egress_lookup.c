@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "codegen/denylist_maps.h"
+#include "codegen/egress.h"
 #include "kernel/testrun.h"
 #include "suites/egress_case.h"
 
@@ -95,7 +96,7 @@ static bool run_block(struct egress_case *c, GArray *times[KINDS], GError **erro
 
         if (!run_probe(i < BLOCK ? c->site.program : c->empty, probe, &run, error))
             return false;
-        if (i < BLOCK && run.verdict != denylist_maps_verdict(c->filter->hook, probe->hit))
+        if (i < BLOCK && run.verdict != egress_verdict(c->filter->hook, probe->hit))
             return wrong_verdict(probe, error);
         if (times)
             g_array_append_vals(times[i < BLOCK ? probe->hit : EMPTY], &(double){run.duration}, 1);

@@ -8,6 +8,7 @@ cat >job <<'END'
 rules="--rules 3 --rulesets 4"
 "$DROPBENCH" check $rules --layouts merged,tail,tail-indirect,calls,dispatcher,indexed --json \
     >out/check
+"${DROPBENCH%/*}/tests/test_testbed_probe" >out/counts 2>&1 || { cat out/counts && false; }
 live="bench2 $rules --rounds 2 --time 60 --out out --json"
 "$DROPBENCH" $live --probe kprobe --layouts merged,tail,dispatcher >out/kprobe
 "$DROPBENCH" $live --probe fentry --layouts merged,tail >out/fentry
@@ -18,6 +19,9 @@ dropbench matrix --emulate --kernel "$KERNEL" --deadline 800 --out out -- ./job
 
 holds out/check '.packets > 0 and .dropped > 0 and .mismatches == 0'
 holds out/check '.cases | length == 6 and all(.status == "ok")'
+# That test sends a known number of packets, which each probe and the device must count exactly.
+grep -q 'OK . probes_count_their_own_device_exactly' out/counts || fail "$(cat out/counts)"
+! grep 'does not work' out/counts || fail "a probe was left out"
 for probe in kprobe fentry tracepoint; do
     holds out/$probe ".context | .probe == \"$probe\" and .emulated"
     holds out/$probe 'all(.cases[]; .status == "ok")'

@@ -17,8 +17,7 @@ static struct lab *build(const struct lab_options *options)
 {
     GError *error = NULL;
 
-    if (geteuid() != 0)
-        skip();
+    need_root();
     struct lab *lab = lab_new(options, &error);
 
     assert_no_error(error);

@@ -67,8 +67,7 @@ static int load_verdict(enum xdp_action verdict)
 
 static struct lab *build(void)
 {
-    if (geteuid() != 0)
-        skip();
+    need_root();
     GError *error = NULL;
     struct lab *lab = lab_new(&(struct lab_options){"198.18.0.1", "198.18.0.2"}, &error);
     scoped_fd int pass = load_verdict(XDP_PASS);
