@@ -71,7 +71,7 @@ static bool run(int argc, char **argv, GError **error)
         {&ruleset_argp}, {&subjects_argp}, {&bench_argp}, {&rate_argp}, {0}};
     const struct argp argp = {options, parse, NULL,
                               "Times XDP programs on a veth device under a live iperf3 flow."
-                              "\vExample: sudo dropbench bench2 --rules 1",
+                              "\vExample:\n  sudo dropbench bench2 --rules 1",
                               children};
     struct arguments arguments = {.bench.budget.seconds = DEFAULT_SECONDS,
                                   .bench2 = {.probe = "auto", .mtu = LAB_MTU}};

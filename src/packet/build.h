@@ -7,7 +7,7 @@
 #include "packet/frame.h"
 
 enum {
-    BLUEPRINT_PAYLOAD_MAX = 1480
+    BLUEPRINT_PAYLOAD_MAX = FRAME_MAX - 94 /* beside Ethernet, IPv6 and the longest TCP header */
 };
 
 /* Numbers are in host order; an IPv4 address is in the low 32 bits. */
