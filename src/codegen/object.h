@@ -37,7 +37,9 @@ void object_define(struct object *object, uint32_t symbol, struct assembler *as)
 void object_add_slot(struct object *object, uint32_t map, uint32_t program);
 
 /* The symbol of the constant data, and a way to add to it, which gives the offset. */
-enum { OBJECT_DATA = 0 };
+enum {
+    OBJECT_DATA = 0
+};
 uint32_t object_add_data(struct object *object, const void *data, size_t size);
 
 GBytes *object_write(const struct object *object);

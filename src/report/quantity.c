@@ -35,6 +35,7 @@ static const struct quantity quantities[] = {
     {"rule_ns", "one rule", "ns", 1, BETTER_LOWER, true},
     {"ruleset_ns", "one ruleset", "ns", 1, BETTER_LOWER, true},
     {"difference_ns", "difference per packet", "ns", 1, BETTER_LOWER, true},
+    {"reorder_saving_ns", "saved by a better order", "ns", 1, BETTER_HIGHER, true},
     {"stream_extra_ns", "stream over repeated", "ns", 1, BETTER_LOWER, true},
     {"filter_ns", "time over no filter", "ns", 1, BETTER_LOWER, true},
     {"probe_overhead_ns", "probe overhead per poll", "ns", 1, BETTER_LOWER, true},

@@ -6,7 +6,9 @@
 #include "base/json.h"
 #include "stats/stats.h"
 
-enum { RESULT_FORMAT = 1 };
+enum {
+    RESULT_FORMAT = 1
+};
 
 /* With this host's context and no cases. `title` names the inputs: runs that share a benchmark,
  * a title, a host and a kernel form one history. */

@@ -9,7 +9,9 @@
 #include "base/clock.h"
 #include "testbed/lab.h"
 
-enum { PROMPT_NS = 200000 };
+enum {
+    PROMPT_NS = 200000
+};
 
 /* The columns of /proc/net/dev. */
 enum {
