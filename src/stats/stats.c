@@ -56,6 +56,17 @@ struct estimate stats_mean(const double *samples, size_t count)
     return blocked.high > plain.high ? blocked : plain;
 }
 
+double stats_mean_up_to(const double *samples, size_t count, double limit)
+{
+    double sum = 0, kept = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        sum += samples[i] <= limit ? samples[i] : 0;
+        kept += samples[i] <= limit;
+    }
+    return kept ? sum / kept : NAN;
+}
+
 struct estimate stats_difference(struct estimate before, struct estimate after)
 {
     double a = before.error * before.error, b = after.error * after.error;

@@ -22,6 +22,9 @@ struct estimate stats_mean_independent(const double *samples, size_t count);
  * over the means of consecutive blocks. */
 struct estimate stats_mean(const double *samples, size_t count);
 
+/* The mean of the samples up to `limit`: those beyond it were disturbed. NaN if there are none. */
+double stats_mean_up_to(const double *samples, size_t count, double limit);
+
 /* `after` less `before`, for two independent estimates: Welch's test. */
 struct estimate stats_difference(struct estimate before, struct estimate after);
 

@@ -108,12 +108,7 @@ static bool run_block(struct egress_case *c, GArray *times[KINDS], GError **erro
 static double undisturbed_mean(GArray *times)
 {
     double *ns = (double *)times->data;
-    double limit = 4 * stats_quantile(ns, times->len, 0.5) + 4000;
-    size_t count = times->len;
-
-    while (ns[count - 1] > limit)
-        count--;
-    return stats_mean_independent(ns, count).value;
+    return stats_mean_up_to(ns, times->len, 4 * stats_quantile(ns, times->len, 0.5) + 4000);
 }
 
 bool egress_lookup(struct egress_case *c, struct egress_lookup *lookup, GError **error)

@@ -172,12 +172,8 @@ static double clean_mean(GArray *runs)
         INTERRUPT_NS = 1000
     };
     double *times = (double *)runs->data;
-    double limit = 2 * stats_quantile(times, runs->len, 0.99) + INTERRUPT_NS;
-    guint count = runs->len;
-
-    while (count && times[count - 1] > limit)
-        count--;
-    return stats_mean_independent(times, count).value;
+    return stats_mean_up_to(times, runs->len,
+                            2 * stats_quantile(times, runs->len, 0.99) + INTERRUPT_NS);
 }
 
 /* Runs the packets from `first` up to `end`, and again if the core was shared meanwhile. */
