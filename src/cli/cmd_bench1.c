@@ -59,7 +59,7 @@ static bool run(int argc, char **argv, GError **error)
     };
     const struct argp argp = {
         options, parse_option, NULL,
-        "Benchmark 1: times rulesets with BPF_PROG_TEST_RUN, for 14 seconds at most. The default "
+        "Benchmark 1: times rulesets with BPF_PROG_TEST_RUN, for 13 seconds at most. The default "
         "layouts are merged, tail and indexed."
         "\vExamples:\n  sudo dropbench bench1 --rules 1\n"
         "  sudo dropbench bench1 --file edge.rules --rulesets 4 --pcap attack.pcap",
@@ -69,7 +69,7 @@ static bool run(int argc, char **argv, GError **error)
                                     {&bench_argp, 0, "Sampling and output:", 3},
                                     {&rate_argp, 0, NULL, 3},
                                     {0}}};
-    struct arguments given = {.bench.budget.seconds = 14};
+    struct arguments given = {.bench.budget.seconds = 13};
     g_auto(Workload) workload = {0};
 
     command_parse(&argp, argc, argv, &given);

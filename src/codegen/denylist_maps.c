@@ -76,12 +76,14 @@ static void emit_tables(const struct egress_builder *b, const struct address_ran
         g_array_append_vals(keys[length], key, 1);
     }
     for (int length = bits; length >= 0; length--) {
-        if (!keys[length])
+        GArray *table = keys[length];
+
+        if (!table)
             continue;
         g_autofree char *name = g_strdup_printf("hash%d_%d", bits == 32 ? 4 : 6, length);
 
         emit_key(b->as, bits, length);
-        emit_lookup(b, name, keys[length], false);
+        emit_lookup(b, name, table, false);
     }
 }
 

@@ -170,7 +170,7 @@ struct asm_output asm_finish(struct assembler *as)
         {g_array_new(false, false, sizeof(struct bpf_insn)),
          g_array_new(false, false, sizeof(uint32_t)),
          g_array_new(false, false, sizeof(struct asm_link))},
-        g_new(struct target, as->labels + 1),
+        g_new0(struct target, as->labels + 1),
         g_array_new(false, false, sizeof(uint32_t)),
         g_array_new(false, false, sizeof(label_t)),
     };

@@ -122,7 +122,7 @@ static GArray *find_layer(const struct lead *items, size_t count, const struct f
 
         float gain = test ? (float)worth(&items[i], test) : 0;
 
-        if (gain > 0 || (test && whole))
+        if (test && (gain > 0 || whole))
             g_array_append_vals(all, &(struct member){test->low, test->high, i, fmaxf(gain, 0.1F)},
                                 1);
     }

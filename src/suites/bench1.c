@@ -192,7 +192,7 @@ static void weigh_loads(const struct bench1 *run)
 {
     enum {
         LONG_CHAIN = 4,
-        CHAIN_LOADS = 5
+        CHAIN_LOADS = 6
     };
 
     for (guint i = 0; !run->options->budget.rounds && i < run->subjects->len; i++) {

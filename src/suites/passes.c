@@ -137,7 +137,7 @@ bool passes_repeat(struct track *track, int fd, double means[2], GError **error)
 
     if (!calibrate(track, fd, chosen, error))
         return false;
-    for (size_t call = 0; call < sweeps * chosen->len; call++) {
+    for (size_t call = 0; chosen->len && call < sweeps * chosen->len; call++) {
         guint i = call % chosen->len, index = g_array_index(chosen, guint, i);
         struct testrun run = make_run(track, index, track->repeat);
 

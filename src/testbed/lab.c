@@ -44,10 +44,20 @@ bool lab_run(const struct lab *lab, enum lab_side side, const char *const *argv,
     return child && child_wait(child, seconds, output, error);
 }
 
+/* A killed process leaves its TCP sockets to close by themselves, and each holds its namespace
+ * meanwhile. A chain whose owner has died drops all, so that would take minutes. The setting is the
+ * current namespace's own. */
+static void hasten_orphans(void)
+{
+    g_file_set_contents_full("/proc/sys/net/ipv4/tcp_orphan_retries", "1", -1,
+                             G_FILE_SET_CONTENTS_NONE, 0, NULL);
+}
+
 static bool make_namespace(struct lab *lab, struct lab_end *end, GError **error)
 {
     if (unshare(CLONE_NEWNET) != 0)
         return error_errno(error, STATUS_HOST, errno, "cannot make a network namespace");
+    hasten_orphans();
     end->netns = open(THREAD_NETNS, O_RDONLY | O_CLOEXEC);
     end->socket = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
     end->statistics = open("/proc/thread-self/net/dev", O_RDONLY | O_CLOEXEC);

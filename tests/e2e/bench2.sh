@@ -37,6 +37,11 @@ holds ipv6.json '(.inputs.flow | test("::")) and (.cases | all(.status == "ok"))
 holds ipv6.json '.cases[:2] | all(.profile | .filter_share >= 0 and
     (.stacks | keys | any(test("veth_poll"))))'
 
+# No rules at all: the baseline is still a program, and "no XDP" stands apart.
+: >empty.rules
+dropbench bench2 --file empty.rules --layouts merged --rounds 2 --json >empty.json
+holds empty.json '[.cases[] | select(.metrics.ns_per_packet).name] == ["pass-all", "merged", "control"]'
+
 printf '# all of it\nicmp\ntcp\n' >tcp.rules
 expect 2 '"tcp" \(.*tcp.rules:3\).*--udp' dropbench bench2 --file tcp.rules
 

@@ -2,19 +2,12 @@
 # Benchmark 2 when it, or a tool under it, is stopped, and when it is short of CPUs.
 # shellcheck source=tests/support/e2e.sh
 . "$(dirname "$0")/../support/e2e.sh"
+# shellcheck source=tests/support/await.sh
+. "$ROOT/tests/support/await.sh"
 need_root
 
 small=(bench2 --rules 1 --rulesets 2 --layouts 'merged,tail' --json)
 trap 'jobs -p | xargs -r kill; rm -rf "$SCRATCH"' EXIT
-
-# await COMMAND...: until it succeeds, for a minute at most.
-await() {
-    local deadline=$((SECONDS + 60))
-    until "$@" >/dev/null 2>&1; do
-        [ $SECONDS -lt $deadline ] || fail "never true: $*"
-        sleep 0.02
-    done
-}
 
 swapped() {
     local now
@@ -70,6 +63,15 @@ start 2
 kill -KILL $run
 ends 137
 
+# A chain's table is emptied when its owner dies, and TCP cannot even close.
+chain_attached() { swapped && bpftool -j prog show id "$program" | jq -e .map_ids; }
+for _ in 1 2 3; do
+    start 1
+    await chain_attached
+    kill -KILL $run
+    ends 137
+done
+
 # Two runs at once, one of them with a single CPU: each probe counts its own device alone.
 cpu=$(awk '/^Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)
 taskset -c "$cpu" "$DROPBENCH" "${small[@]}" --rounds 5 >one.json &
@@ -80,7 +82,6 @@ for result in one.json two.json; do
 done
 
 # The lab by hand, in a mount namespace of its own so that its names stay private.
-# shellcheck disable=SC2016
 expect 0 '198.18.0.2 dev tx0' unshare --mount bash -ec 'mount -t tmpfs none /run
     "$0" up >/dev/null; ip -netns lab-tx route; "$0" down; [ -z "$(ip netns list)" ]' \
     "$ROOT/netns/lab.sh"

@@ -1,9 +1,9 @@
 # shellcheck shell=bash
 # await COMMAND...: the command succeeds within 30 s.
 await() {
-    for _ in {1..300}; do
-        "$@" && return
-        sleep 0.1
+    local deadline=$((SECONDS + 30))
+    until "$@" >/dev/null 2>&1; do
+        [ $SECONDS -lt $deadline ] || fail "never true: $*"
+        sleep 0.02
     done
-    fail "never true: $*"
 }

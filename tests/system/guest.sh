@@ -13,6 +13,13 @@ live="bench2 $rules --rounds 2 --time 60 --out out --json"
 "$DROPBENCH" $live --probe kprobe --layouts merged,tail,dispatcher >out/kprobe
 "$DROPBENCH" $live --probe fentry --layouts merged,tail >out/fentry
 "$DROPBENCH" $live --probe tracepoint --layouts merged,tail >out/tracepoint
+
+# These settings are the guest's own.
+echo 2 >/proc/sys/net/core/bpf_jit_harden
+echo 1 >/proc/sys/kernel/bpf_stats_enabled
+"$DROPBENCH" bench1 $rules --layouts merged,tail --rounds 2 --packets 2 --out "$TMPDIR" --json >out/spoiled
+echo 0 >/proc/sys/net/core/bpf_jit_enable
+"$DROPBENCH" bench1 --out "$TMPDIR" 2>out/no-jit || echo "status $?" >>out/no-jit
 END
 chmod +x job
 dropbench matrix --emulate --kernel "$KERNEL" --deadline 800 --out out -- ./job
@@ -30,5 +37,8 @@ for probe in kprobe fentry tracepoint; do
         length >= 3 and all(.probe_packets / .device_packets | . > 0.8 and . < 1.25)'
 done
 holds out/kprobe 'any(.findings[]; .name == "hop_ns" and .case == "dispatcher")'
+holds out/spoiled '.warnings | any(test("bpf_jit_harden is 2")) and any(test("statistics were on"))'
+holds out/spoiled '.cases[] | select(.name == "tail").params.direct_jumps == false'
+grep -Pzq 'JIT is off.*\nstatus 3' out/no-jit || fail "$(cat out/no-jit)"
 saved=(out/bench2-*.json)
 [ ${#saved[@]} = 3 ] || fail "the result files were not collected"
