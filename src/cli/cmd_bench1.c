@@ -52,7 +52,8 @@ static bool run(int argc, char **argv, GError **error)
          "repeat: each packet many times over (default); stream: each packet once, in order"},
         {"repeat", KEY_REPEAT, "N", 0, "Runs of a packet in one timed call (default: calibrated)"},
         {"packets", KEY_PACKETS, "N", 0,
-         "Time a seeded sample of N packets (default: 64, or 50000 for a stream); all are checked"},
+         "Time a seeded sample of N packets on each load (default: 48 in turn out of 1024, or a "
+         "stream of 50000); all are checked"},
         {"breakdown", KEY_BREAKDOWN, NULL, 0,
          "Also time each ruleset alone, and the rules in a better order for these packets"},
         {0},

@@ -221,6 +221,34 @@ static void record_rules(json_t *inputs, const struct rules *rules)
                                              (json_int_t)rules_count(rules), "rules_hash", hash));
 }
 
+static bool names_layout(char **names, const char *wanted)
+{
+    while (*names && g_ascii_strcasecmp(*names, wanted) != 0)
+        names++;
+    return *names;
+}
+
+/* Runs of one title form a history, in which the latest stands for all. So a run of other rules, or
+ * one that lacks the usual cases, needs a title of its own. */
+static void qualify_title(const struct selection *selection, struct workload *workload,
+                          const char *objects)
+{
+    GString *title = g_string_new(workload->title);
+    char **names = workload->layouts;
+
+    if (selection->seed != 1)
+        g_string_append_printf(title, ", seed %u", selection->seed);
+    if (names && !(names_layout(names, "merged") && names_layout(names, "tail"))) {
+        g_autofree char *list = g_strjoinv(" + ", names);
+
+        g_string_append_printf(title, ", only %s", list);
+    }
+    if (objects)
+        g_string_append_printf(title, ", with %s", objects);
+    g_free(workload->title);
+    workload->title = g_string_free(title, false);
+}
+
 bool selection_load(struct selection *selection, struct workload *workload, GError **error)
 {
     g_auto(GStrv) files = take_paths(&selection->files);
@@ -249,6 +277,7 @@ bool selection_load(struct selection *selection, struct workload *workload, GErr
     if (!(files ? read_rules(selection, files, workload, error)
                 : generate_rules(selection, workload, error)))
         return false;
+    qualify_title(selection, workload, objects);
     record_rules(workload->inputs, workload->rules);
     return true;
 }

@@ -53,7 +53,7 @@ bool testrun_time(int program_fd, struct testrun *run, double *ns, GError **erro
         SHORT = 2,
         TRIES = 4
     };
-    struct testrun brief = {run->data, run->len, SHORT};
+    struct testrun brief = {run->data, run->len, SHORT, run->watch};
     double short_ns, long_ns;
 
     if (run->repeat < 4 * SHORT) {

@@ -9,7 +9,7 @@
 #include "suites/verify.h"
 
 enum {
-    REPEAT_PACKETS = 64,
+    REPEAT_PACKETS = 1024,
     STREAM_PACKETS = 50000,
     UNLEARNABLE_PACKETS = 500
 };
@@ -86,7 +86,7 @@ static void record_packets(const struct bench1 *run, const struct timing *timing
     if (run->workload->captures)
         result_say(result,
                    "Of %.0f packets checked (%.0f padded; %.0f more skipped), %.0f pass the whole "
-                   "chain; %u were timed.",
+                   "chain; %u are in the timed sample.",
                    json_get_number(account, "packets"), json_get_number(account, "padded"),
                    json_get_number(account, "skipped"), (double)reservoir->seen[true],
                    timing->packets->len);
@@ -212,6 +212,10 @@ static char *describe_traffic(const struct workload *workload, const struct benc
 
         g_string_append_printf(text, "%s%s", text->len ? " + " : "", name);
     }
+    if (options->repeat)
+        g_string_append_printf(text, ", repeat %u", options->repeat);
+    if (options->packets)
+        g_string_append_printf(text, ", %zu packets", options->packets);
     return g_string_free(g_string_append(text, options->stream ? ", stream" : ""), false);
 }
 
@@ -233,6 +237,7 @@ static bool run_all(struct bench1 *run, GError **error)
     struct timing timing = {options->budget, run->result,     run->subjects,  packets, rules,
                             stream,          options->repeat, counter_events, analyse, run};
 
+    timing.all_packets = options->packets > 0;
     if (!packets->len)
         return error_set(error, STATUS_USAGE,
                          "there is no packet to time (%.0f skipped: `dropbench check` says why)",

@@ -10,7 +10,7 @@ enum {
     CALL_NS = 12000, /* long enough to hide the system call, and short enough to miss most ticks */
     LEAST_REPEAT = 8,
     SWEEPS = 3, /* their median leaves out a call that an interrupt hit */
-    FEW_PACKETS = 32,
+    FEW_PACKETS = 48,
     WARM_PACKETS = 4096, /* a fresh load has its code and tables in no cache */
     BLOCK_PACKETS = 64,  /* of a stream, between two looks at the core */
     RUNS_KEPT = 1000,    /* from each load */
@@ -102,7 +102,7 @@ static GArray *choose_packets(const struct track *track)
         bool whole = packet_at(track, i)->whole;
         guint stride = track->few ? (counts[whole] + FEW_PACKETS - 1) / FEW_PACKETS : 1;
 
-        if (seen[whole]++ % stride == track->loads % stride)
+        if (seen[whole]++ % stride == track->round % stride)
             g_array_append_val(chosen, i);
     }
     return chosen;
@@ -154,14 +154,18 @@ bool passes_repeat(struct track *track, int fd, double means[2], GError **error)
         guint index = g_array_index(chosen, guint, i);
         double ns = stats_quantile(&times[i * sweeps], sweeps, 0.5);
 
-        track->sums[index] += ns;
-        track->counts[index]++;
+        times[i * sweeps] = ns;
         sums[packet_at(track, index)->whole] += ns;
         counts[packet_at(track, index)->whole]++;
     }
-    track->loads++;
     for (int whole = 0; whole < 2; whole++)
         means[whole] = counts[whole] ? sums[whole] / counts[whole] : NAN;
+    for (guint i = 0; i < chosen->len; i++) {
+        guint index = g_array_index(chosen, guint, i);
+
+        track->sums[index] += times[i * sweeps] - means[packet_at(track, index)->whole];
+        track->counts[index]++;
+    }
     return true;
 }
 
@@ -217,7 +221,7 @@ bool passes_stream(struct track *track, int fd, double means[2], GError **error)
         g_array_append_val(packet_at(track, i)->whole ? whole : others, times[i]);
     guint stride = whole->len / RUNS_KEPT + 1;
 
-    for (guint i = track->loads % stride; i < whole->len; i += stride)
+    for (guint i = track->round % stride; i < whole->len; i += stride)
         g_array_append_val(track->runs, g_array_index(whole, double, i));
     means[true] = clean_mean(whole);
     means[false] = clean_mean(others);
@@ -251,13 +255,13 @@ bool passes_count(struct track *track, int fd, const struct counters *counters,
     return true;
 }
 
-GArray *track_packet_means(const struct track *track, double harness)
+GArray *track_packet_means(const struct track *track, double mean)
 {
     GArray *means = g_array_new(false, false, sizeof(double));
 
     for (guint i = 0; i < track->packets->len; i++) {
         if (track->counts[i] && packet_at(track, i)->whole)
-            g_array_append_vals(means, &(double){track->sums[i] / track->counts[i] - harness}, 1);
+            g_array_append_vals(means, &(double){track->sums[i] / track->counts[i] + mean}, 1);
     }
     return means;
 }

@@ -14,11 +14,12 @@ struct track {
     struct quiet *quiet;
     uint8_t *expected;     /* each packet's verdict; NULL for a user's object */
     uint32_t fixed_repeat; /* 0: calibrate it */
-    bool few;              /* repeat only a few of the packets, others on each load */
+    bool few;              /* repeat only a few of the packets, others in each round */
+    unsigned round;
 
     uint32_t repeat;
-    unsigned loads;
-    double *sums; /* for each packet, over `counts` loads */
+
+    double *sums; /* each packet's time over that of its load, for `counts` loads */
     unsigned *counts;
     GArray *runs; /* some of the single runs' times */
 };
@@ -38,5 +39,5 @@ bool passes_stream(struct track *track, int fd, double means[2], GError **error)
 bool passes_count(struct track *track, int fd, const struct counters *counters,
                   double counts[COUNTERS], GError **error);
 
-/* Each whole-chain packet's mean over the loads, less `harness`. */
-GArray *track_packet_means(const struct track *track, double harness);
+/* Each whole-chain packet's time, with the loads' differences taken out, around this mean. */
+GArray *track_packet_means(const struct track *track, double mean);

@@ -126,6 +126,7 @@ static bool take_sample(void *data, size_t index, struct sample *sample, GError 
         start_again(timer);
     timer->quiet.fell = false;
     timer->samples++;
+    timer->tracks[index].round++;
     return true;
 }
 
@@ -181,7 +182,8 @@ static void record(const struct timer *timer, guint index)
         g_array_index(loads, double, i) -= harness;
     result_set_distribution(subject->item, "loads", loads);
     if (!timer->timing->stream && timer->timing->packets->len > 1) {
-        g_autoptr(GArray) packets = track_packet_means(track, harness);
+        g_autoptr(GArray) packets = track_packet_means(
+            track, stats_mean_independent((double *)loads->data, loads->len).value);
 
         result_set_distribution(subject->item, "packets", packets);
     }
@@ -232,7 +234,7 @@ bool timer_run(const struct timing *timing, GError **error)
 
         tracks[i].quiet = &timer.quiet;
         tracks[i].fixed_repeat = tracks[i].subject->role == ROLE_REFERENCE ? 0 : timing->repeat;
-        tracks[i].few = timing->stream || same_for_all;
+        tracks[i].few = timing->stream || same_for_all || !timing->all_packets;
         tallies[i].loads = g_array_new(false, false, sizeof(double));
     }
     bool ok = measure_run(&(struct measure_plan){timing->budget, LEAST_ROUNDS, timing->result,

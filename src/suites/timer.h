@@ -19,6 +19,8 @@ struct timing {
     /* Sets the findings from the metrics so far, and tells whether they are tight enough. */
     bool (*analyse)(void *data);
     void *data;
+
+    bool all_packets; /* repeat every packet on every load, not a few in turn */
 };
 
 /* Takes the samples, each on a fresh load, and gives the cases their metrics and distributions. */

@@ -18,7 +18,7 @@ dropbench bench1 --rules 1 --rounds 12 --pps 10M --out saved --json >r.json
 cmp r.json saved/*.json || fail "the saved result is not the printed one"
 holds r.json '.format == 1 and .benchmark == "bench1" and .context.emulated == false and .rounds == 12'
 holds r.json '[.cases[].name] == ["empty", "one-ruleset", "merged", "tail", "indexed", "control", "yardstick"]'
-holds r.json "$(named tail)"' | .params.hops == 19 and .distributions.loads.count == 12 and .distributions.packets.count == 64'
+holds r.json "$(named tail)"' | .params.hops == 19 and .distributions.loads.count == 12 and .distributions.packets.count > 500'
 # The figures follow from the samples as the method says.
 holds r.json '(.cases | map({(.name): .metrics}) | add) as $m
     | (.findings[] | select(.name == "tail_call_ns")) as $call
@@ -34,7 +34,8 @@ holds stream.json "$(named tail-indirect)"' | .params.direct_jumps != true'
 holds stream.json "$(named dispatcher)"' | .status == "ok" or (.reason | test("dispatcher"))'
 
 dropbench bench1 --layouts merged --repeat 10000 --rounds 2 --packets 5 --json >paper.json
-holds paper.json '.inputs.packets == 5 and .cases[1].params.repeat == 10000'
+holds paper.json '.title == "20x1 mixed, only merged, synthetic, repeat 10000, 5 packets"
+    and .inputs.packets == 5 and .cases[1].params.repeat == 10000'
 
 printf 'udp dst port 1\nip\nip6\n' >all.rules
 dropbench bench1 --file all.rules --rulesets 3 --rounds 3 --breakdown --json >dropped.json
