@@ -65,10 +65,10 @@ static bool run(int argc, char **argv, GError **error)
         "\vExamples:\n  sudo dropbench bench1 --rules 1\n"
         "  sudo dropbench bench1 --file edge.rules --rulesets 4 --pcap attack.pcap",
         (const struct argp_child[]){{&ruleset_argp, 0, "Rules:", 1},
-                                    {&subjects_argp, 0, "Programs and packets:", 2},
-                                    {&capture_argp, 0, NULL, 2},
-                                    {&bench_argp, 0, "Sampling and output:", 3},
-                                    {&rate_argp, 0, NULL, 3},
+                                    {&subjects_argp, 0, "Programs:", 2},
+                                    {&capture_argp, 0, "Packets:", 3},
+                                    {&bench_argp, 0, "Sampling and output:", 4},
+                                    {&rate_argp, 0, "Cost in cores:", 5},
                                     {0}}};
     struct arguments given = {.bench.budget.seconds = 13};
     g_auto(Workload) workload = {0};

@@ -67,8 +67,11 @@ static bool run(int argc, char **argv, GError **error)
         {"profile", OPTION_PROFILE, NULL, 0, "Also sample kernel stacks, for flame graphs"},
         {0},
     };
-    const struct argp_child children[] = {
-        {&ruleset_argp}, {&subjects_argp}, {&bench_argp}, {&rate_argp}, {0}};
+    const struct argp_child children[] = {{&ruleset_argp, 0, "Rules:", 1},
+                                          {&subjects_argp, 0, "Programs:", 2},
+                                          {&bench_argp, 0, "Sampling and output:", 3},
+                                          {&rate_argp, 0, "Cost in cores:", 4},
+                                          {0}};
     const struct argp argp = {options, parse, NULL,
                               "Times XDP programs on a veth device under a live iperf3 flow."
                               "\vExample:\n  sudo dropbench bench2 --rules 1",

@@ -60,8 +60,8 @@ static bool run(int argc, char **argv, GError **error)
         "libpcap's, and counts each rule's hits. It exits 1 if any verdict differs."
         "\vExample:\n  sudo dropbench check --file edge.rules --pcap attack.pcap",
         (const struct argp_child[]){{&ruleset_argp, 0, "Rules:", 1},
-                                    {&subjects_argp, 0, "Programs and packets:", 2},
-                                    {&capture_argp, 0, NULL, 2},
+                                    {&subjects_argp, 0, "Programs:", 2},
+                                    {&capture_argp, 0, "Packets:", 3},
                                     {0}}};
     g_autoptr(GPtrArray) benign = g_ptr_array_new_null_terminated(1, NULL, true);
     struct arguments given = {.benign = benign};

@@ -136,7 +136,7 @@ static bool run(int argc, char **argv, GError **error)
         {"profile", PROFILE, NULL, 0, "Sample kernel stacks too, in a pass after --time"},
         {0},
     };
-    const struct argp_child children[] = {{&bench_argp}, {0}};
+    const struct argp_child children[] = {{&bench_argp, 0, "Sampling and output:", 1}, {0}};
     const struct argp argp = {options, parse_option, NULL,
                               "Compares egress filters on a denylist of destination prefixes."
                               "\vExample:\n  sudo dropbench egress --cidrs 1000,100000 --filters "

@@ -26,8 +26,8 @@ static bool add_line(struct fill *fill, struct line line, char *text, GError **e
     char *rest;
 
     text[strcspn(text, "#")] = '\0';
-    for (char *word = strtok_r(text, " \t\r", &rest); word && count < G_N_ELEMENTS(words);
-         word = strtok_r(NULL, " \t\r", &rest))
+    for (char *word = strtok_r(text, " \t", &rest); word && count < G_N_ELEMENTS(words);
+         word = strtok_r(NULL, " \t", &rest))
         words[count++] = g_string_chunk_insert(fill->text, word);
     if (count == 0)
         return true;
@@ -54,8 +54,12 @@ static bool read_file(struct fill *fill, const char *path, GError **error)
         return error_set(error, STATUS_USAGE, "%s is not UTF-8 text", path);
     for (char *rest = text + (g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0); rest;) {
         line.number++;
-        if (!add_line(fill, line, strsep(&rest, "\n"), error))
+        bool crlf = strncmp(rest + strcspn(rest, "\r\n"), "\r\n", 2) == 0;
+
+        if (!add_line(fill, line, strsep(&rest, "\r\n"), error))
             return false;
+        if (crlf)
+            rest++;
     }
     return true;
 }

@@ -240,7 +240,8 @@ static bool run_all(struct bench1 *run, GError **error)
     timing.all_packets = options->packets > 0;
     if (!packets->len)
         return error_set(error, STATUS_USAGE,
-                         "there is no packet to time (%.0f skipped: `dropbench check` says why)",
+                         "the capture holds no packet to time; %.0f were skipped, and `dropbench "
+                         "check` gives the reasons",
                          json_get_number(account, "skipped"));
     if (rewriter && !options->stream)
         result_say(run->result,

@@ -22,6 +22,15 @@ seq 0 199999 | awk '{ print "10." int($1 / 32768) "." int($1 / 128) % 256 "." $1
 expect 2 '1,000,000 instructions; use the .indexed. layout' dropbench gen --file long.txt -o x.o
 [ ! -e x.o ] || fail "a refusal left an object"
 
+# An output that is a link, as /dev/stdout is, gets the bytes and stays a link.
+dropbench gen -o plain.elf
+ln -s /proc/self/fd/1 piped && ln -s target.elf dangling && ln -s plain.elf linked
+dropbench gen -o piped | cmp - plain.elf
+dropbench gen -o dangling && cmp target.elf plain.elf
+dropbench gen --rules 2 -o linked
+! cmp -s target.elf plain.elf || fail "the link's target was not written"
+for link in piped dangling linked; do [ -L $link ] || fail "$link was replaced"; done
+
 need_root
 for count in 20 33 34; do
     { seq 2 $count | sed 's/^/udp dst port /' && echo 'ether[12:2] = 0x88b5'; } >$count.rules

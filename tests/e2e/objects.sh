@@ -10,7 +10,7 @@ compile() {
 }
 compile -o own.o
 compile -DUNSAFE -o unsafe.o
-printf '\xef\xbb\xbf# maps\r\nstages 1 by_source\r\n\r\ndenied 128.0.0.0/2 1 # a quarter\r\ndropped_protocol 6\r\n' >own.fill
+printf '\xef\xbb\xbf# maps\r\nstages 1 by_source\r\n\r\ndenied 128.0.0.0/2 1 # a quarter\rdropped_protocol 6\r\n' >own.fill
 echo 'ip and (ip[9] = 6 or src net 128.0.0.0/2)' >same.rules
 
 expect 2 'several XDP programs \(by_source, entry, reflect, unchecked\)' dropbench check --object own.o
