@@ -14,7 +14,7 @@ foreach(source IN LISTS units)
   add_executable(${target} ${source})
   target_link_libraries(${target} PRIVATE support)
   add_test(NAME ${name} COMMAND ${target})
-  set_tests_properties(${name} PROPERTIES LABELS unit TIMEOUT 300)
+  set_tests_properties(${name} PROPERTIES LABELS unit TIMEOUT 300 RESOURCE_LOCK host)
 endforeach()
 
 # tests/e2e/NAME.sh and tests/system/NAME.sh drive the built program. Status 77 is a skip.
@@ -24,5 +24,8 @@ foreach(script IN LISTS scripts)
   get_filename_component(label ${script} DIRECTORY)
   add_test(NAME ${name} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/${script})
   set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT 900 SKIP_RETURN_CODE 77
-                       ENVIRONMENT DROPBENCH=$<TARGET_FILE:dropbench>)
+                       ENVIRONMENT DROPBENCH=$<TARGET_FILE:dropbench> RESOURCE_LOCK host)
 endforeach()
+
+# The longest test has a kernel of its own, so it may run beside the others.
+set_tests_properties(system/guest PROPERTIES RESOURCE_LOCK guest COST 1000)

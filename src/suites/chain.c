@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "result/context.h"
 #include "suites/effects.h"
 #include "suites/timer.h"
 
@@ -129,7 +130,8 @@ json_t *chain_run(uint64_t lengths, const char *const *names, const struct measu
     g_autoptr(GPtrArray) subjects = subjects_new();
     g_autoptr(GPtrArray) longest = g_ptr_array_new();
     g_autoptr(GPtrArray) packets = g_ptr_array_new_with_free_func(g_free);
-    struct chain chain = {result, subjects, longest, budget->rounds ? 1 : TAIL_LOADS};
+    struct chain chain = {result, subjects, longest,
+                          budget->rounds || context_emulated() ? 1 : TAIL_LOADS};
 
     if (!subjects_add_baseline(subjects, result, "empty", error))
         return NULL;

@@ -135,7 +135,10 @@ static char **virtme_command(const struct guest *guest, const char *folder)
     g_autofree char *scratch = g_strconcat("TMPDIR=", folder, NULL);
     g_autofree char *name = g_strconcat(g_get_host_name(), "-guest", NULL);
     g_autofree char *memory = g_strdup_printf("%uM", guest->megabytes);
-    g_autofree char *cpus = g_strdup_printf("%u", CLAMP(g_get_num_processors(), 2, 4));
+    /* An emulated guest with two CPUs can lock up while programs are swapped under load, which
+     * makes the kernel patch code that the other CPU is running. */
+    g_autofree char *cpus =
+        g_strdup_printf("%u", guest->emulate ? 1 : CLAMP(g_get_num_processors(), 2, 4));
 
     g_strv_builder_add_many(
         words, "env", path, scratch, "virtme-run", "--dry-run", "--show-command",

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "base/clock.h"
-#include "base/interrupt.h"
 #include "testbed/trace.h"
 
 static bool matches(const char *frame, const char *const *patterns)
@@ -67,14 +65,11 @@ json_t *profile_fold(const json_t *counts, const char *const *patterns)
 json_t *profile_take(int cpu, double seconds, const char *const *patterns, GError **error)
 {
     g_autofree char *number = g_strdup_printf("%d", cpu);
-    g_autoptr(Child) trace = trace_start("profile", (const char *[]){number, NULL}, error);
+    g_autofree char *time = g_strdup_printf("%.0f", 1000 * seconds);
+    g_autoptr(Child) trace = trace_start("profile", (const char *[]){number, time, NULL}, error);
 
     if (!trace)
         return NULL;
-    for (double end = clock_seconds() + seconds; clock_seconds() < end; g_usleep(20000))
-        if (!interrupt_check(error))
-            return NULL;
-
     g_autoptr(json_t) maps = trace_finish(trace, error);
     const json_t *counts = json_object_get(maps, "@stacks");
 

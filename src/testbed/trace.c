@@ -73,8 +73,6 @@ json_t *trace_finish(struct child *trace, GError **error)
 {
     g_autofree char *output = NULL;
 
-    if (child_status(trace) < 0)
-        kill(child_pid(trace), SIGINT);
     if (!child_wait(trace, TRACE_PATIENCE_SECONDS, &output, error))
         return NULL;
     g_auto(GStrv) lines = g_strsplit(output, "\n", 0);

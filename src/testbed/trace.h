@@ -18,5 +18,5 @@ struct child *trace_start(const char *name, const char *const *parameters, GErro
 /* The next line of output, a JSON object. */
 char *trace_read_line(struct child *trace, double seconds, GError **error);
 
-/* Ends the script and gives the maps that it then prints, by name. */
+/* Waits for the script to end, and gives the maps that it then prints, by name. */
 json_t *trace_finish(struct child *trace, GError **error);
