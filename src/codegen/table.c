@@ -177,7 +177,7 @@ void table_emit(struct object *object, struct assembler *as, GArray *rows,
                 const struct table_keys *keys)
 {
     enum {
-        MOST_INDEX_BITS = 21
+        MOST_INDEX_BITS = 18
     };
     g_autoptr(GArray) entries = g_array_new(false, false, sizeof(struct entry));
     struct builder builder = {entries};
