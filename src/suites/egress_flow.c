@@ -68,6 +68,10 @@ static struct iperf *start_flow(const struct egress_case *c, bool udp, double ra
         error_errno(error, STATUS_FAILED, status, "cannot read the CPU time of iperf3");
         return NULL;
     }
+    /* The sender pays for waking the receiver, and how often depends on its speed: a slower filter
+     * would seem to use less CPU. */
+    if (flow && udp)
+        iperf_stop_receiver(flow);
     return g_steal_pointer(&flow);
 }
 
