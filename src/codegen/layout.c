@@ -1,5 +1,7 @@
 #include "codegen/layout.h"
 
+#include <string.h>
+
 #include "codegen/scan.h"
 
 extern const struct layout layout_merged, layout_tail, layout_tail_indirect, layout_calls,
@@ -25,7 +27,7 @@ const struct layout *layout_find(const char *name, GError **error)
 
 void layout_advise(const struct layout *layout, GError **error)
 {
-    if (!error || error_status(*error) != STATUS_USAGE)
+    if (!error || error_status(*error) != STATUS_USAGE || !strstr((*error)->message, "limit of"))
         return;
     g_autofree char *cause = (*error)->message;
 

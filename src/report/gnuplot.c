@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/child.h"
+#include "base/file.h"
 #include "report/script.h"
 #include "report/text.h"
 
@@ -16,7 +17,7 @@ bool gnuplot_save(const char *folder, const char *name, const char *suffix, cons
 {
     g_autofree char *path = g_strconcat(folder, "/", name, suffix, NULL);
 
-    return g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0666, error);
+    return file_write(path, text, -1, error);
 }
 
 /* Starts one gnuplot on every WORKERS-th plot from `first`. */

@@ -22,7 +22,7 @@ static const struct quantity quantities[] = {
     {"tcp_bits_per_second", "TCP throughput", "Gbit/s", 1e-9, BETTER_HIGHER, true, 1},
     {"cpu_percent", "CPU at a fixed rate", "%", 1, BETTER_LOWER, true, 2},
     {"latency_ns", "round trip", "µs", 1e-3, BETTER_LOWER, true, 1},
-    {"lookup_ns", "lookup time", "ns", 1, BETTER_LOWER, true, 1},
+    {"lookup_ns", "lookup time", "ns", 1, BETTER_LOWER, true, 20},
     {"lookup_hit_ns", "lookup time of hits", "ns", 1, BETTER_LOWER, true},
     {"lookup_miss_ns", "lookup time of misses", "ns", 1, BETTER_LOWER, true},
     {"setup_seconds", "set-up time", "ms", 1e3, BETTER_LOWER, true},

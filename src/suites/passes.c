@@ -128,6 +128,19 @@ static bool calibrate(struct track *track, int fd, const GArray *chosen, GError 
     return true;
 }
 
+static bool time_packet(struct track *track, int fd, guint index, double *ns, GError **error)
+{
+    struct testrun run = make_run(track, index, track->repeat);
+    double since;
+
+    do {
+        since = quiet_wait(track->quiet);
+        if (!testrun_time(fd, &run, ns, error) || !check_run(track, index, &run, error))
+            return false;
+    } while (!quiet_held(track->quiet, since));
+    return true;
+}
+
 bool passes_repeat(struct track *track, int fd, double means[2], GError **error)
 {
     g_autoptr(GArray) chosen = choose_packets(track);
@@ -137,18 +150,12 @@ bool passes_repeat(struct track *track, int fd, double means[2], GError **error)
 
     if (!calibrate(track, fd, chosen, error))
         return false;
-    for (size_t call = 0; chosen->len && call < sweeps * chosen->len; call++) {
-        guint i = call % chosen->len, index = g_array_index(chosen, guint, i);
-        struct testrun run = make_run(track, index, track->repeat);
-
-        double since;
-
-        do {
-            since = quiet_wait(track->quiet);
-            if (!testrun_time(fd, &run, &times[i * sweeps + call / chosen->len], error) ||
-                !check_run(track, index, &run, error))
+    for (size_t sweep = 0; sweep < sweeps; sweep++) {
+        for (guint i = 0; i < chosen->len; i++) {
+            if (!time_packet(track, fd, g_array_index(chosen, guint, i), &times[i * sweeps + sweep],
+                             error))
                 return false;
-        } while (!quiet_held(track->quiet, since));
+        }
     }
     for (guint i = 0; i < chosen->len; i++) {
         guint index = g_array_index(chosen, guint, i);

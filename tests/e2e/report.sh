@@ -42,6 +42,9 @@ grep -oE '(href|src)="[^#"][^"]*"' $page | cut -d'"' -f2 | while read -r link; d
 done
 
 # A script draws its plot again from its data.
+for plot in results/report/plots/figure-*.svg; do
+    [ "$(sed -n '/<\/svg>/,$p' "$plot" | tr -d '[:space:]')" = '</svg>' ] || fail "$plot goes on past its end"
+done
 script=$(cd results/report/plots && find . -name 'figure-1-*.gp' | head -1)
 rm "results/report/plots/${script%.gp}.svg"
 (cd results/report/plots && gnuplot "$script" && grep -q merged "${script%.gp}.svg") ||
